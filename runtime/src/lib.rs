@@ -1,0 +1,5 @@
+//! The Plan's types, the one engine that runs them, and the MCP server.
+//!
+//! This crate knows nothing of OpenAPI, TOML or templates.
+
+pub mod plan;

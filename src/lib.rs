@@ -1,0 +1,4 @@
+//! Turns an OpenAPI spec and an intents file into a Plan, and a Plan into a Rust crate.
+
+pub mod diagnostic;
+pub mod spec;
