@@ -3,3 +3,4 @@
 //! This crate knows nothing of OpenAPI, TOML or templates.
 
 pub mod plan;
+pub mod suggest;
