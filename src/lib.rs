@@ -1,4 +1,5 @@
 //! Turns an OpenAPI spec and an intents file into a Plan, and a Plan into a Rust crate.
 
 pub mod diagnostic;
+pub mod source;
 pub mod spec;
