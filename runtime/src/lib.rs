@@ -4,3 +4,4 @@
 
 pub mod plan;
 pub mod suggest;
+pub mod value;
