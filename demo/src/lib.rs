@@ -1,1 +1,3 @@
+//! What stands around a generated server in the examples, the tests and the benchmark.
 
+pub mod harness;
