@@ -14,6 +14,7 @@ paths:
       operationId: listContacts
       summary: The user's contacts, three to a page
       parameters:
+        - { name: q, in: query, description: "Part of a name or address, in any case", schema: { type: string } }
         - { name: cursor, in: query, description: The last page's next_cursor, schema: { type: string } }
       responses:
         "200":

@@ -66,11 +66,15 @@ type Data = State<Shared<Contacts>>;
 struct Page {
     #[serde(default)]
     cursor: usize,
+    #[serde(default)]
+    q: String,
 }
 
-async fn list_contacts(State(data): Data, headers: HeaderMap, Query(Page { cursor }): Query<Page>) -> Reply {
+async fn list_contacts(State(data): Data, headers: HeaderMap, Query(Page { cursor, q }): Query<Page>) -> Reply {
     let mut data = data.lock().unwrap();
-    let mut rest = data.book(&headers)?.iter().skip(cursor);
+    let matches = |text: &str| text.to_lowercase().contains(&q.to_lowercase());
+    let book = data.book(&headers)?;
+    let mut rest = book.iter().filter(|contact| matches(&contact.full_name) || matches(&contact.email)).skip(cursor);
     let contacts: Vec<_> = rest.by_ref().take(PAGE_SIZE).collect();
     Ok(Json(json!({ "contacts": contacts, "next_cursor": rest.next().map(|_| (cursor + PAGE_SIZE).to_string()) })))
 }
