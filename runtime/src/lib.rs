@@ -4,4 +4,5 @@
 
 pub mod plan;
 pub mod suggest;
+pub mod upstream;
 pub mod value;
