@@ -1,5 +1,6 @@
 //! Turns an OpenAPI spec and an intents file into a Plan, and a Plan into a Rust crate.
 
+pub mod arguments;
 pub mod diagnostic;
 pub mod source;
 pub mod spec;

@@ -2,7 +2,10 @@
 //!
 //! This crate knows nothing of OpenAPI, TOML or templates.
 
+#[cfg(feature = "catalog")]
+pub mod catalog;
 pub mod plan;
+pub mod schema;
 pub mod suggest;
 pub mod upstream;
 pub mod value;

@@ -1,0 +1,188 @@
+//! Merges a conjunction that has no choice left into one schema. A keyword whose value is malformed is left out.
+
+use mcpgen_runtime::schema::{Constraints, allowed_values, constrains, has_type, pattern_compiles, types};
+use serde_json::{Value, json};
+
+use super::conjunction::Conjunction;
+use super::{Enforcer, Node};
+
+const TYPES: [&str; 7] = ["null", "boolean", "integer", "number", "string", "array", "object"];
+
+const INTEGER_FORMATS: [(&str, i64, u64); 8] = [
+    ("int8", i8::MIN as i64, i8::MAX as u64),
+    ("int16", i16::MIN as i64, i16::MAX as u64),
+    ("int32", i32::MIN as i64, i32::MAX as u64),
+    ("int64", i64::MIN, i64::MAX as u64),
+    ("uint8", 0, u8::MAX as u64),
+    ("uint16", 0, u16::MAX as u64),
+    ("uint32", 0, u32::MAX as u64),
+    ("uint64", 0, u64::MAX),
+];
+
+impl<'a> Enforcer<'a> {
+    pub(super) fn plain(&mut self, conjunction: &Conjunction<'a>) -> Value {
+        let (mut constraints, unchecked) = self.constraints(conjunction);
+        let mut children = Node::new();
+        if constraints.allows_type("object") {
+            match self.object_keywords(conjunction) {
+                Some(keywords) => children = keywords,
+                None => constraints.allow_types(TYPES.into_iter().filter(|name| *name != "object").collect()),
+            }
+        }
+        if constraints.allows_type("array") {
+            children.extend(self.list_keywords(conjunction));
+        }
+        if constraints.allows_nothing() {
+            return false.into();
+        }
+
+        let mut schema = Node::new();
+        match constraints.types.as_deref() {
+            Some([name]) => schema.insert("type".to_owned(), (*name).into()),
+            Some(names) => schema.insert("type".to_owned(), names.into()),
+            None => None,
+        };
+        let values = constraints.values();
+        let is_listed = values.is_some();
+        schema.extend(values.map(|values| ("enum".to_owned(), values.into_iter().cloned().collect())));
+        let applies = |keyword: &str| {
+            let is_type_of = |name: &&str| {
+                constraints.allows_type(name) && (constrains(keyword, name) || keyword.starts_with("content"))
+            };
+            // A listed number needs no bounds of its format's beside it.
+            TYPES.iter().any(is_type_of) && !(is_listed && matches!(keyword, "minimum" | "maximum"))
+        };
+        schema.extend(constraints.keywords.clone().into_iter().filter(|(keyword, _)| applies(keyword)));
+        schema.extend(children);
+
+        let surplus = constraints
+            .surplus
+            .iter()
+            .filter(|(keyword, _)| applies(keyword))
+            .map(|pair| Node::from_iter([pair.clone()]));
+        let mut rules: Vec<_> = surplus.collect();
+        if constraints.types.as_deref() != Some(&["null"]) || !conjunction.has("properties") {
+            rules.extend(self.rules(conjunction));
+        }
+        if !rules.is_empty() {
+            schema.insert("allOf".to_owned(), rules.into());
+        }
+        let mut schema = schema.into();
+        unchecked.iter().for_each(|pattern| add_note(&mut schema, &format!("Should match `{pattern}`.")));
+        schema
+    }
+
+    /// Also gives the patterns that cannot be compiled, and so are left to the upstream.
+    fn constraints(&mut self, conjunction: &Conjunction<'a>) -> (Constraints<'a>, Vec<&'a str>) {
+        let mut constraints = Constraints::default();
+        let mut unchecked = Vec::new();
+        for node in &conjunction.nodes {
+            let names = type_names(node);
+            if let Some(values) = values(node, names.as_deref()) {
+                constraints.allow_values(values);
+            }
+            names.into_iter().for_each(|names| constraints.allow_types(names));
+            for (keyword, value) in node.iter().filter(|(keyword, value)| is_well_formed(keyword, value)) {
+                match (keyword.as_str(), value.as_str()) {
+                    ("pattern", Some(pattern)) => match without_slashes(pattern) {
+                        pattern if self.compiles(pattern) => constraints.add(keyword, &pattern.into()),
+                        pattern => unchecked.push(pattern),
+                    },
+                    _ => constraints.add(keyword, value),
+                }
+            }
+        }
+        for format in conjunction.all("format") {
+            if let Some((_, least, most)) = INTEGER_FORMATS.iter().find(|(name, ..)| format == name) {
+                constraints.add("minimum", &json!(least));
+                constraints.add("maximum", &json!(most));
+            }
+        }
+        // An author who lists fields or items and no type means an object or a list.
+        if constraints.types.is_none() && conjunction.closes && constraints.values().is_none() {
+            match (conjunction.has("properties"), conjunction.has("items")) {
+                (true, false) => constraints.allow_types(vec!["object"]),
+                (false, true) => constraints.allow_types(vec!["array"]),
+                _ => {}
+            }
+        }
+        (constraints, unchecked)
+    }
+
+    pub(super) fn compiles(&mut self, pattern: &'a str) -> bool {
+        *self.patterns.entry(pattern).or_insert_with(|| pattern_compiles(pattern))
+    }
+}
+
+/// Copies descriptions and the like from `nodes`, of which the last wins.
+pub(super) fn annotate(schema: &mut Value, nodes: &[&Node]) {
+    let Some(schema) = schema.as_object_mut() else { return };
+    let last = |keyword| nodes.iter().rev().find_map(|node| node.get(keyword));
+    // A constant's title is its meaning; other titles repeat the field's name.
+    let title = || last("title").filter(|_| last("const").is_some());
+    if let Some(text) =
+        last("description").or_else(title).and_then(Value::as_str).map(str::trim).filter(|text| !text.is_empty())
+    {
+        // What is there already is a note, a legend or a named schema's description. Only the last is replaced.
+        let is_note = |known: &&str| known.contains("Should match `") || schema.contains_key("enum") && *known != text;
+        let text = match schema.get("description").and_then(Value::as_str).filter(is_note) {
+            Some(note) => format!("{text} {note}"),
+            None => text.to_owned(),
+        };
+        schema.insert("description".to_owned(), text.into());
+    }
+    schema.extend(last("default").map(|default| ("default".to_owned(), default.clone())));
+    if nodes.iter().any(|node| node.get("writeOnly").is_some_and(|value| *value == true)) {
+        schema.insert("writeOnly".to_owned(), true.into());
+    }
+}
+
+/// Appends to a schema's description.
+pub fn add_note(schema: &mut Value, note: &str) {
+    if let Some(schema) = schema.as_object_mut().filter(|_| !note.is_empty()) {
+        let text = schema
+            .get("description")
+            .and_then(Value::as_str)
+            .map_or_else(|| note.to_owned(), |text| format!("{text} {note}"));
+        schema.insert("description".to_owned(), text.into());
+    }
+}
+
+/// `None` also where a name is not one of JSON Schema's, since its meaning is then unknown.
+fn type_names(node: &Node) -> Option<Vec<&str>> {
+    let mut names = types(node).filter(|names| !names.is_empty() && names.iter().all(|name| TYPES.contains(name)))?;
+    names.sort_by_key(|name| (*name == "null", *name));
+    names.dedup();
+    Some(names)
+}
+
+/// YAML makes it easy to list `1` for a string or `"1"` for a number; the declared type tells what is meant.
+fn values(node: &Node, names: Option<&[&str]>) -> Option<Vec<Value>> {
+    let fits = |value: &Value| names.is_none_or(|names| names.iter().any(|name| has_type(value, name)));
+    let restate = |value: &Value| match value {
+        _ if fits(value) => Some(value.clone()),
+        Value::Number(_) | Value::Bool(_) => Some(value.to_string().into()).filter(fits),
+        Value::String(text) => serde_json::from_str(text).ok().filter(fits),
+        _ => None,
+    };
+    Some(allowed_values(node)?.iter().filter_map(restate).collect::<Vec<_>>()).filter(|values| !values.is_empty())
+}
+
+fn is_well_formed(keyword: &str, value: &Value) -> bool {
+    match keyword {
+        "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum" => value.is_number(),
+        "multipleOf" => value.as_f64().is_some_and(|step| step > 0.0),
+        "minLength" | "maxLength" | "minItems" | "maxItems" | "minProperties" | "maxProperties" => {
+            value.as_f64().is_some_and(|count| (0.0..1e18).contains(&count) && count.fract() == 0.0)
+        }
+        "uniqueItems" => *value == true,
+        "pattern" | "format" | "contentMediaType" | "contentEncoding" => value.is_string(),
+        _ => false,
+    }
+}
+
+/// `/^…$/` is a literal copied from source code. As a pattern it could match nothing.
+fn without_slashes(pattern: &str) -> &str {
+    let inner = pattern.strip_prefix('/').and_then(|rest| rest.strip_suffix('/'));
+    inner.filter(|inner| inner.starts_with('^')).unwrap_or(pattern)
+}
