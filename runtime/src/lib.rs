@@ -4,6 +4,7 @@
 
 #[cfg(feature = "catalog")]
 pub mod catalog;
+pub mod jq;
 pub mod plan;
 pub mod schema;
 pub mod suggest;
