@@ -1,8 +1,8 @@
 //! The checkout that this crate was compiled in, and its binaries.
 
-use std::env;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
@@ -13,6 +13,15 @@ const PACKAGE_VARIABLES: [&str; 4] = ["CARGO_BIN_", "CARGO_MANIFEST_", "CARGO_PK
 
 pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("the workspace's folder")
+}
+
+/// The examples' names, in order.
+pub fn examples() -> Result<Vec<String>> {
+    let folders = fs::read_dir(root().join("specs"))?.flatten();
+    let mut names: Vec<String> = folders.filter_map(|folder| folder.file_name().into_string().ok()).collect();
+    names.retain(|name| root().join(example(name).0).is_file());
+    names.sort();
+    Ok(names)
 }
 
 /// An example's spec and intents, from the root.

@@ -7,62 +7,10 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::Instant;
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::process::Process;
-use super::{Answer, PATIENCE, run, wait_for};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Era {
-    /// Opens with `initialize`; the server may send requests.
-    Legacy,
-    /// No handshake: every request states its version and capabilities.
-    Modern,
-}
-
-impl Era {
-    pub const BOTH: [Era; 2] = [Era::Legacy, Era::Modern];
-
-    pub fn version(self) -> &'static str {
-        match self {
-            Era::Legacy => "2025-06-18",
-            Era::Modern => "2026-07-28",
-        }
-    }
-
-    /// A client that declares elicitation, and gives `user`'s answer to the parameters of each question.
-    pub fn eliciting(self, user: impl FnMut(&Value) -> Value + Send + 'static) -> Options {
-        Options { era: self, user: Some(Box::new(user)) }
-    }
-
-    /// A client whose user accepts every question and ticks every box in it.
-    pub fn accepting(self) -> Options {
-        self.eliciting(|question| {
-            let fields = question["requestedSchema"]["properties"].as_object().into_iter().flatten();
-            let boxes = fields.filter(|(_, field)| field["type"] == "boolean");
-            let content: Map<String, Value> = boxes.map(|(name, _)| (name.clone(), json!(true))).collect();
-            json!({ "action": "accept", "content": content })
-        })
-    }
-
-    pub fn declining(self) -> Options {
-        self.eliciting(|_| json!({ "action": "decline" }))
-    }
-}
-
-type User = Box<dyn FnMut(&Value) -> Value + Send>;
-
-/// What kind of client to be. An [`Era`] alone is a client without elicitation.
-pub struct Options {
-    era: Era,
-    user: Option<User>,
-}
-
-impl From<Era> for Options {
-    fn from(era: Era) -> Options {
-        Options { era, user: None }
-    }
-}
+use super::{Answer, Era, Options, PATIENCE, run, wait_for};
 
 /// A request that was sent and not yet waited for.
 pub struct Pending {
@@ -106,12 +54,7 @@ impl Client {
             last_id: 0,
         };
         if client.options.era == Era::Legacy {
-            let hello = json!({
-                "protocolVersion": Era::Legacy.version(),
-                "capabilities": client.capabilities(),
-                "clientInfo": { "name": "harness", "version": "1" },
-            });
-            client.initialized = client.result("initialize", hello);
+            client.initialized = client.result("initialize", Era::greeting(client.capabilities()));
             client.write(json!({ "method": "notifications/initialized" }));
         }
         client
@@ -181,10 +124,7 @@ impl Client {
 
     /// Sends any request without waiting, in the envelope of the client's era.
     pub fn send(&mut self, method: &str, mut params: Value) -> Pending {
-        if self.options.era == Era::Modern {
-            params["_meta"]["io.modelcontextprotocol/protocolVersion"] = Era::Modern.version().into();
-            params["_meta"]["io.modelcontextprotocol/clientCapabilities"] = self.capabilities();
-        }
+        self.options.era.stamp(&mut params, self.capabilities());
         self.last_id += 1;
         self.write(json!({ "id": self.last_id, "method": method, "params": params }));
         Pending { id: self.last_id, params }

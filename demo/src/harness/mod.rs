@@ -4,6 +4,7 @@
 
 mod answer;
 mod client;
+mod era;
 mod process;
 mod project;
 mod reply;
@@ -14,7 +15,8 @@ use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 pub use answer::Answer;
-pub use client::{Client, Era, Options, Pending};
+pub use client::{Client, Pending};
+pub use era::{Era, Options};
 pub use process::{Output, run};
 pub use project::Project;
 pub use reply::Reply;

@@ -38,6 +38,10 @@ impl Project {
         self
     }
 
+    pub fn mcpgen(&self) -> &Path {
+        &self.mcpgen
+    }
+
     pub fn folder(&self) -> &Path {
         self.folder.path()
     }
