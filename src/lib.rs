@@ -1,6 +1,7 @@
 //! Turns an OpenAPI spec and an intents file into a Plan, and a Plan into a Rust crate.
 
 pub mod arguments;
+pub mod contract;
 pub mod diagnostic;
 pub mod source;
 pub mod spec;
