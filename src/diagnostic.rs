@@ -37,6 +37,21 @@ impl Diagnostic {
         Self { fix: Some(fix.into()), ..self }
     }
 
+    /// The fix for an unknown `name`: the nearest of `names`, else the fix already set, else the first few names.
+    pub fn suggest<'n>(self, name: &str, names: impl IntoIterator<Item = &'n str>) -> Self {
+        const MOST_LISTED: usize = 30;
+        let names: Vec<_> = names.into_iter().collect();
+        match mcpgen_runtime::suggest::nearest(name, names.iter().copied()) {
+            Some(nearest) => self.fix(format!("did you mean `{nearest}`?")),
+            None if self.fix.is_some() => self,
+            None if names.is_empty() => self.fix("remove it"),
+            None => {
+                let more = if names.len() > MOST_LISTED { ", …" } else { "" };
+                self.fix(format!("use one of: {}{more}", names[..names.len().min(MOST_LISTED)].join(", ")))
+            }
+        }
+    }
+
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }

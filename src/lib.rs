@@ -3,5 +3,6 @@
 pub mod arguments;
 pub mod contract;
 pub mod diagnostic;
+pub mod intents;
 pub mod source;
 pub mod spec;

@@ -1,0 +1,116 @@
+//! Every key of an intents file, with its type and help. The parser, the editors' schema and the manual read these.
+
+mod argument;
+mod file;
+mod tool;
+
+use std::fmt;
+
+pub use argument::SCHEMA;
+pub use file::FILE;
+pub use tool::{CALL, PAGING_KINDS};
+
+/// Keys that are set aside for a feature that does not exist yet. Using one is an error that says so.
+pub const UNBUILT: &[Unbuilt] = &[
+    Unbuilt { section: "file", key: "resources", value: None },
+    Unbuilt { section: "file", key: "prompts", value: None },
+    Unbuilt { section: "tool", key: "handler", value: None },
+    Unbuilt { section: "tool", key: "uses", value: None },
+    Unbuilt { section: "tool", key: "tests", value: None },
+    Unbuilt { section: "auth", key: "from_header", value: None },
+    Unbuilt { section: "auth", key: "grant", value: Some("token_exchange") },
+];
+
+pub struct Unbuilt {
+    pub section: &'static str,
+    pub key: &'static str,
+    /// Set when only this value of the key is concerned.
+    pub value: Option<&'static str>,
+}
+
+/// A table with fixed keys.
+pub struct Section {
+    pub name: &'static str,
+    /// How a message names it: "`x` is not a key of …".
+    pub place: &'static str,
+    pub about: &'static str,
+    /// In groups, which sections share.
+    groups: &'static [&'static [Key]],
+}
+
+pub struct Key {
+    pub name: &'static str,
+    pub kind: Kind,
+    pub help: &'static str,
+}
+
+pub enum Kind {
+    Text,
+    /// Text in which `{{ jq }}` embeds an expression.
+    Template,
+    Jq,
+    Duration,
+    Rate,
+    Word(&'static [&'static str]),
+    Bool,
+    Exactly(bool),
+    Number,
+    /// From the first to the second.
+    Integer(i64, i64),
+    Any,
+    List(&'static Kind),
+    /// A table whose keys the author chooses.
+    Map(&'static Kind),
+    Table(&'static Section),
+    /// Alternatives, no two of which have the same TOML type.
+    Either(&'static [Kind]),
+}
+
+const TEXTS: Kind = Kind::List(&Kind::Text);
+const ACCESS: Kind = Kind::Word(&["read", "write"]);
+const ERRORS: Kind = Kind::Map(&Kind::Template);
+const MAX_COUNT: i64 = 1_000_000_000;
+
+const fn key(name: &'static str, kind: Kind, help: &'static str) -> Key {
+    Key { name, kind, help }
+}
+
+impl Section {
+    pub fn keys(&self) -> impl Iterator<Item = &'static Key> + Clone + use<> {
+        self.groups.iter().copied().flatten()
+    }
+
+    pub fn key(&self, name: &str) -> Option<&'static Key> {
+        self.keys().find(|key| key.name == name)
+    }
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let text = match self {
+            Kind::Text => "string".to_owned(),
+            Kind::Template => "template string".to_owned(),
+            Kind::Jq => "jq string".to_owned(),
+            Kind::Duration => "duration such as \"10s\"".to_owned(),
+            Kind::Rate => "rate such as \"20/s\"".to_owned(),
+            Kind::Word(words) => words.iter().map(|word| format!("\"{word}\"")).collect::<Vec<_>>().join(" or "),
+            Kind::Bool => "true or false".to_owned(),
+            Kind::Exactly(value) => value.to_string(),
+            Kind::Number => "number".to_owned(),
+            Kind::Integer(..) => "integer".to_owned(),
+            Kind::Any => "any value".to_owned(),
+            Kind::List(kind) => format!("list of ({kind})"),
+            Kind::Map(kind) => format!("table of ({kind})"),
+            Kind::Table(section) => format!("{} table", section.name),
+            Kind::Either(kinds) => kinds.iter().map(Kind::to_string).collect::<Vec<_>>().join(" or "),
+        };
+        formatter.write_str(&text)
+    }
+}
+
+impl fmt::Display for Unbuilt {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(self.key)?;
+        self.value.map_or(Ok(()), |value| write!(formatter, " = \"{value}\""))
+    }
+}
