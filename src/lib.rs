@@ -1,8 +1,10 @@
 //! Turns an OpenAPI spec and an intents file into a Plan, and a Plan into a Rust crate.
 
 pub mod arguments;
+pub mod bind;
 pub mod contract;
 pub mod diagnostic;
 pub mod intents;
+pub mod project;
 pub mod source;
 pub mod spec;

@@ -64,7 +64,8 @@ fn a_narrower_argument_breaks_and_the_way_back_does_not() {
         BREAKS argument `a.b` is now required
         BREAKS argument `a` no longer takes fields that are not listed
         BREAKS argument `a` can no longer be the variant whose `kind` is `"cat"`
-    "#]].assert_eq(&messages);
+    "#]]
+    .assert_eq(&messages);
 }
 
 #[test]
@@ -95,7 +96,8 @@ fn recursive_definitions_are_compared_by_what_they_hold() {
     assert_eq!(shown(&tree("Node", 9), &tree("Branch", 9)), "");
     expect![[r#"
         BREAKS argument `a.description` now has maxLength 8, where it had maxLength 9
-    "#]].assert_eq(&shown(&tree("Node", 9), &tree("Node", 8)));
+    "#]]
+    .assert_eq(&shown(&tree("Node", 9), &tree("Node", 8)));
 }
 
 #[test]
@@ -110,7 +112,8 @@ fn a_result_breaks_when_it_promises_less() {
         BREAKS result field `id` was integer and is now string
         fine   result field `dayRate` is new
         fine   result field `state` can now also be `"off"`
-    "#]].assert_eq(&shown(&old, &new));
+    "#]]
+    .assert_eq(&shown(&old, &new));
 }
 
 #[test]
@@ -126,7 +129,8 @@ fn access_and_presence_are_part_of_the_contract() {
         fine   callers no longer need the scope `admin`
         BREAKS the tool is gone
         fine   the tool is new
-    "#]].assert_eq(&pairs.map(|(old, new)| shown(old, new)).concat());
+    "#]]
+    .assert_eq(&pairs.map(|(old, new)| shown(old, new)).concat());
 }
 
 #[test]

@@ -120,6 +120,13 @@ pub struct Tool {
     pub damaged: bool,
 }
 
+impl Tool {
+    /// A short form without `args` offers its operation's own.
+    pub fn offers_operation(&self) -> bool {
+        self.short_form && !self.keys.has("args")
+    }
+}
+
 #[derive(Clone, Debug)]
 pub enum Confirm {
     Ask(Text),

@@ -26,7 +26,8 @@ pub static SCHEMA: Section = Section {
 
 const TYPE: Kind = Kind::Word(&["string", "integer", "number", "boolean", "array", "object", "null"]);
 const COUNT: Kind = Kind::Integer(0, MAX_COUNT);
-const SUBSCHEMA: Kind = Kind::Either(&[Kind::Table(&SCHEMA), Kind::Bool]);
+static SCHEMA_OR_BOOL: [Kind; 2] = [Kind::Table(&SCHEMA), Kind::Bool];
+static SUBSCHEMA: Kind = Kind::Either(&SCHEMA_OR_BOOL);
 
 static KEYWORDS: &[Key] = &[
     key("description", Kind::Text, "What to pass, for the model."),
@@ -49,19 +50,19 @@ static KEYWORDS: &[Key] = &[
     key("format", Kind::Text, "Such as `date`, `email` or `uuid`. It is enforced."),
     key("contentEncoding", Kind::Text, "How a string encodes bytes."),
     key("contentMediaType", Kind::Text, "What a string holds."),
-    key("items", SUBSCHEMA, "The schema of a list's elements."),
+    key("items", Kind::Either(&SCHEMA_OR_BOOL), "The schema of a list's elements."),
     key("prefixItems", Kind::List(&SUBSCHEMA), "The schemas of a list's first elements."),
     key("minItems", COUNT, "The fewest elements."),
     key("maxItems", COUNT, "The most elements."),
     key("uniqueItems", Kind::Bool, "No element may repeat."),
-    key("contains", SUBSCHEMA, "A schema that some element must meet."),
+    key("contains", Kind::Either(&SCHEMA_OR_BOOL), "A schema that some element must meet."),
     key("minContains", COUNT, "The fewest elements that meet `contains`."),
     key("maxContains", COUNT, "The most elements that meet `contains`."),
     key("properties", Kind::Map(&SUBSCHEMA), "The schemas of an object's fields."),
     key("required", TEXTS, "The fields that an object must have."),
-    key("additionalProperties", SUBSCHEMA, "The schema of any other field."),
+    key("additionalProperties", Kind::Either(&SCHEMA_OR_BOOL), "The schema of any other field."),
     key("patternProperties", Kind::Map(&SUBSCHEMA), "Schemas for the fields whose names match a pattern."),
-    key("propertyNames", SUBSCHEMA, "The schema of the fields' names."),
+    key("propertyNames", Kind::Either(&SCHEMA_OR_BOOL), "The schema of the fields' names."),
     key("minProperties", COUNT, "The fewest fields."),
     key("maxProperties", COUNT, "The most fields."),
     key("dependentRequired", Kind::Map(&TEXTS), "The fields that each field needs beside it."),
@@ -69,8 +70,8 @@ static KEYWORDS: &[Key] = &[
     key("anyOf", Kind::List(&SUBSCHEMA), "At least one of these must hold."),
     key("oneOf", Kind::List(&SUBSCHEMA), "Exactly one of these must hold."),
     key("allOf", Kind::List(&SUBSCHEMA), "All of these must hold."),
-    key("not", SUBSCHEMA, "This must not hold."),
-    key("if", SUBSCHEMA, "Chooses between `then` and `else`."),
-    key("then", SUBSCHEMA, "Must hold when `if` does."),
-    key("else", SUBSCHEMA, "Must hold when `if` does not."),
+    key("not", Kind::Either(&SCHEMA_OR_BOOL), "This must not hold."),
+    key("if", Kind::Either(&SCHEMA_OR_BOOL), "Chooses between `then` and `else`."),
+    key("then", Kind::Either(&SCHEMA_OR_BOOL), "Must hold when `if` does."),
+    key("else", Kind::Either(&SCHEMA_OR_BOOL), "Must hold when `if` does not."),
 ];
