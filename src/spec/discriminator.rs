@@ -29,8 +29,10 @@ pub fn upgrade<'a>(definitions: &mut Definitions<'a>, node: Node<'a>) -> Option<
     for (reference, subtype) in subtypes(definitions, node) {
         let Ok(body) = definitions.documents.follow(subtype) else { continue };
         if mapped.insert(body.identity()) {
-            let name = || vec![definitions.own_name(subtype, reference).to_owned()];
-            for tag in stated_tags(body.value, property).unwrap_or_else(name) {
+            let name = definitions.own_name(subtype, reference).to_owned();
+            // Some generators repeat the whole family's enum in each subtype.
+            let stated = stated_tags(body.value, property).filter(|tags| !tags.contains(&name));
+            for tag in stated.unwrap_or_else(|| vec![name]) {
                 mapping.entry(tag).or_insert_with(|| definitions.refer(subtype, reference).into());
             }
         }

@@ -4,9 +4,10 @@ use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use mcpgen_runtime::upstream::{install_tls_provider, is_loopback};
 use reqwest::blocking::{Client, Response};
 use reqwest::header::{ACCEPT, LOCATION};
-use url::{Host, Origin, Url};
+use url::{Origin, Url};
 
 use super::limits::{FETCH_TIMEOUT, MAX_REDIRECTS};
 use crate::diagnostic::{Diagnostic, Source};
@@ -84,16 +85,11 @@ impl Fetcher {
     }
 
     fn get(&mut self, url: &Url) -> reqwest::Result<Response> {
-        let loopback = match url.host() {
-            Some(Host::Ipv4(address)) => address.is_loopback(),
-            Some(Host::Ipv6(address)) => address.is_loopback(),
-            host => host == Some(Host::Domain("localhost")),
-        };
+        let loopback = is_loopback(url);
         let client = match &mut self.clients[usize::from(loopback)] {
             Some(client) => client,
             empty => {
-                #[expect(deprecated, reason = "ring builds without CMake or a long C compile")]
-                rustls::crypto::ring::default_provider().install_default().ok();
+                install_tls_provider();
                 let builder = Client::builder().user_agent("mcpgen").redirect(reqwest::redirect::Policy::none());
                 empty.insert(if loopback { builder.no_proxy() } else { builder }.build()?)
             }

@@ -3,6 +3,7 @@
 //! The document is parsed to JSON and overlaid. Then each operation is upgraded to OpenAPI 3.0 with its schemas set
 //! aside, and typed on its own, so that a fault costs only the operations that touch it.
 
+mod anchors;
 mod api;
 mod definitions;
 mod discriminator;

@@ -141,3 +141,66 @@ fn depth(value: &Value) -> usize {
 fn invalid(message: impl Into<String>) -> Diagnostic {
     Diagnostic::error("invalid-overlay", message)
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn overlaid(mut document: Value, actions: Value) -> (Value, Vec<String>) {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, json!({ "overlay": "1.1.0", "actions": actions }).to_string()).unwrap();
+        let diagnostics = apply(file.path(), &mut document);
+        (document, diagnostics.into_iter().map(|diagnostic| diagnostic.message).collect())
+    }
+
+    #[test]
+    fn updates_merge_maps_extend_lists_and_replace_the_rest() {
+        let actions = json!([
+            { "target": "$", "update": { "map": { "b": 2, "list": [2] } } },
+            { "target": "$.map.list", "update": { "c": 3 } },
+            { "target": "$.map.a", "update": "one" },
+            { "target": "$['a/~b']", "copy": "$.map" },
+        ]);
+        let map = json!({ "a": "one", "list": [1, 2, { "c": 3 }], "b": 2 });
+        let document = json!({ "map": { "a": 1, "list": [1] }, "a/~b": {} });
+        assert_eq!(overlaid(document, actions), (json!({ "map": map, "a/~b": map }), vec![]));
+    }
+
+    #[test]
+    fn removals_do_not_shift_each_other() {
+        let old = json!({ "old": true });
+        let document = json!([old, { "inner": [old, 1, old] }, old, 2]);
+        let actions = json!([{ "target": "$..[?@.old]", "remove": true }]);
+        assert_eq!(overlaid(document, actions), (json!([{ "inner": [1] }, 2]), vec![]));
+    }
+
+    #[test]
+    fn growth_and_costly_targets_are_refused() {
+        let doubling = vec![json!({ "target": "$.list", "copy": "$.list" }); 60];
+        let deepening = vec![json!({ "target": "$..[?@.leaf && !@.next]", "update": { "next": { "leaf": 1 } } }); 130];
+        let costly = vec![json!({ "target": "$..*..*..*..*", "remove": true })];
+        for (actions, limit) in [(doubling, "grow past"), (deepening, "128 levels"), (costly, "3 `..` segments")] {
+            let document = json!({ "list": ["x".repeat(9999)], "map": { "leaf": 1 } });
+            let (_, messages) = overlaid(document, actions.into());
+            assert!(messages[0].contains(limit), "{messages:?}");
+        }
+    }
+
+    #[test]
+    #[ignore = "needs the Overlay Specification's compliant sets in the folder MCPGEN_OVERLAY_SETS"]
+    fn the_compliant_sets_pass() {
+        let folder = std::env::var("MCPGEN_OVERLAY_SETS").expect("MCPGEN_OVERLAY_SETS names a folder");
+        let entries = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+        let sets: Vec<_> = entries.filter(|path| path.is_dir()).collect();
+        assert!(!sets.is_empty());
+        for set in sets {
+            let read = |name| syntax::parse(&source::read(&set.join(name)).unwrap()).unwrap();
+            let mut document = read("openapi.yaml");
+            let diagnostics = apply(&set.join("overlay.yaml"), &mut document);
+            assert!(!diagnostics.iter().any(Diagnostic::is_error), "{diagnostics:?}");
+            assert_eq!(document, read("output.yaml"), "{}", set.display());
+        }
+    }
+}

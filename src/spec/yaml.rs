@@ -6,13 +6,19 @@ use std::fmt;
 use serde::de::{self, DeserializeSeed, EnumAccess, MapAccess, SeqAccess, VariantAccess, Visitor};
 use serde_json::{Map, Number, Value};
 
+use super::anchors;
 use super::limits::{Budget, NODE_WEIGHT};
 use super::syntax::{Cause, Fault};
 
 pub fn parse(text: &str) -> Result<Value, Fault> {
     let text = without_control_characters(text);
     refuse_deep_brackets(&text)?;
-    first_document(&text)
+    // The text as written comes first, since a fault's offset must point into it.
+    let value = first_document(&text)?;
+    match anchors::made_unique(&text) {
+        Some(renamed) => first_document(&renamed).map_err(|fault| Fault { offset: 0, ..fault }),
+        None => Ok(value),
+    }
 }
 
 fn first_document(text: &str) -> Result<Value, Fault> {

@@ -22,6 +22,7 @@ use url::Url;
 use crate::plan::{Api, Operation, Plan};
 use crate::value::Val;
 use credentials::Credentials;
+pub use origin::is_loopback;
 pub use reply::{Body, Reply};
 pub use request::Request;
 pub use scrub::MASK;

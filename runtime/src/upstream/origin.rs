@@ -31,7 +31,7 @@ pub(super) fn shown(url: &Url) -> String {
     url.origin().ascii_serialization()
 }
 
-pub(super) fn is_loopback(url: &Url) -> bool {
+pub fn is_loopback(url: &Url) -> bool {
     url.host() == Some(Host::Domain("localhost")) || address(url).is_some_and(|address| address.is_loopback())
 }
 
