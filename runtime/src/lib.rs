@@ -2,11 +2,22 @@
 //!
 //! This crate knows nothing of OpenAPI, TOML or templates.
 
+mod answer;
+mod audit;
 #[cfg(feature = "catalog")]
 pub mod catalog;
+pub mod cli;
+pub mod engine;
 pub mod jq;
+mod ledger;
 pub mod plan;
+mod private;
 pub mod schema;
+pub mod server;
 pub mod suggest;
 pub mod upstream;
 pub mod value;
+
+pub use answer::estimate_tokens;
+pub use cli::main;
+pub use engine::listing;

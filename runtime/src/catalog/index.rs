@@ -11,8 +11,8 @@ pub struct Index {
 
 impl Index {
     /// Reads every tool, so build it at the first search and keep it.
-    pub fn new(tools: &[Tool]) -> Self {
-        let documents = tools.iter().enumerate().map(|(index, tool)| Document::new(index, words(&text(tool))));
+    pub fn new<'t>(tools: impl IntoIterator<Item = &'t Tool>) -> Self {
+        let documents = tools.into_iter().enumerate().map(|(index, tool)| Document::new(index, words(&text(tool))));
         Self { engine: SearchEngineBuilder::with_documents(Language::English, documents).build() }
     }
 

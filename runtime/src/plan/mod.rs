@@ -5,6 +5,7 @@
 mod api;
 mod json;
 mod operation;
+mod queries;
 mod step;
 mod tool;
 

@@ -1,0 +1,125 @@
+//! The server's command line, shared by generated binaries and `mcpgen serve`.
+
+mod call;
+mod flags;
+
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+
+pub use call::{CallFlags, call};
+pub use flags::Flags;
+
+use crate::engine::{Caller, Engine};
+use crate::plan::Plan;
+use crate::server::{Server, stdio};
+
+const FAILED: u8 = 1;
+const WRONG_USAGE: u8 = 2;
+
+#[derive(Parser)]
+struct Cli {
+    #[command(flatten)]
+    flags: Flags,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Print the tools that a client is offered, as JSON
+    Tools,
+    /// Call one tool and print its answer
+    Call {
+        tool: String,
+        /// The arguments, as a JSON object
+        #[arg(default_value = "{}", value_name = "JSON")]
+        arguments: String,
+        #[command(flatten)]
+        flags: CallFlags,
+    },
+}
+
+/// A generated binary's whole `main`.
+pub fn main(plan: Plan) -> ExitCode {
+    let command = Cli::command()
+        .name(format!("{}-mcp", plan.name))
+        .version(plan.version.clone())
+        .about(format!("The {} MCP server. With no command it speaks MCP on standard input and output.", plan.name))
+        .after_help(format!("Each option also has a variable, such as {}.", flags::variable(&plan, "allow-writes")))
+        .mut_args(|argument| argument.global(true));
+    let Cli { flags, command } = Cli::from_arg_matches(&command.get_matches()).unwrap_or_else(|error| error.exit());
+    match command {
+        None => serve(plan, flags),
+        Some(Command::Call { tool, arguments, flags: call_flags }) => call(plan, flags, &tool, &arguments, call_flags),
+        Some(Command::Tools) => with_engine(plan, flags, async |engine, _| {
+            print(&format!("{:#}", serde_json::json!({ "tools": engine.list(&Caller::local()) })));
+            Ok(ExitCode::SUCCESS)
+        }),
+    }
+}
+
+pub fn serve(plan: Plan, flags: Flags) -> ExitCode {
+    with_engine(plan, flags, async |engine, flags| {
+        let server = Server::new(engine, flags.confirm.unwrap_or_default());
+        stdio::serve(server, termination()).await.map(|()| ExitCode::SUCCESS)
+    })
+}
+
+fn with_engine(
+    plan: Plan,
+    flags: Flags,
+    work: impl AsyncFnOnce(Arc<Engine>, Flags) -> Result<ExitCode, String>,
+) -> ExitCode {
+    let flags = match flags.or_environment(&plan) {
+        Ok(flags) => flags,
+        Err(error) => return fail(WRONG_USAGE, &error),
+    };
+    // One client needs one thread, and hand-offs between threads would double the cost of a call.
+    let runtime = match tokio::runtime::Builder::new_current_thread().enable_all().build() {
+        Ok(runtime) => runtime,
+        Err(error) => return fail(FAILED, &error.to_string()),
+    };
+    let options = flags.engine_options(&plan);
+    let code = runtime.block_on(async {
+        match Engine::new(plan, options) {
+            Ok(engine) => work(Arc::new(engine), flags).await.unwrap_or_else(|error| fail(FAILED, &error)),
+            Err(error) => fail(WRONG_USAGE, &error),
+        }
+    });
+    // A blocking read of standard input would never end.
+    runtime.shutdown_background();
+    code
+}
+
+/// Completes on Ctrl-C or SIGTERM.
+async fn termination() {
+    let interrupt = async {
+        if tokio::signal::ctrl_c().await.is_err() {
+            std::future::pending().await
+        }
+    };
+    #[cfg(unix)]
+    if let Ok(mut terminate) = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate()) {
+        return tokio::select! {
+            () = interrupt => {}
+            _ = terminate.recv() => {}
+        };
+    }
+    interrupt.await
+}
+
+fn fail(code: u8, error: &str) -> ExitCode {
+    print_error(&format!("error: {error}"));
+    ExitCode::from(code)
+}
+
+/// Unlike `println!`, these do not panic when the reader has gone.
+fn print(text: &str) {
+    let _ = std::io::Write::write_all(&mut std::io::stdout(), format!("{text}\n").as_bytes());
+}
+
+fn print_error(text: &str) {
+    let _ = std::io::Write::write_all(&mut std::io::stderr(), format!("{text}\n").as_bytes());
+}

@@ -1,0 +1,152 @@
+//! What goes into a call, and what comes out.
+
+use std::sync::Mutex;
+
+use futures_util::future::BoxFuture;
+use serde_json::{Map, Value};
+use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
+
+use crate::answer::Answer;
+use crate::plan::Tool;
+use crate::value::Val;
+
+pub struct Invocation<'a> {
+    pub tool: &'a str,
+    pub arguments: Map<String, Value>,
+    pub caller: &'a Caller,
+    pub consent: Consent<'a>,
+    /// Stops reads at once, and writes between two of them.
+    pub cancel: &'a CancellationToken,
+    /// Receives what a long call has done so far.
+    pub progress: Option<&'a watch::Sender<String>>,
+    /// Receives a line for each request, reply and step value.
+    pub trace: Option<&'a (dyn Fn(&str) + Sync)>,
+}
+
+/// An [`Invocation`] under way.
+pub(super) struct Context<'a> {
+    pub caller: &'a Caller,
+    pub consent: Consent<'a>,
+    pub cancel: &'a CancellationToken,
+    pub progress: Option<&'a watch::Sender<String>>,
+    pub trace: Option<&'a (dyn Fn(&str) + Sync)>,
+    pub time: jiff::Timestamp,
+    pub statuses: Mutex<Vec<u16>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Caller {
+    /// Keeps one caller's ledger entries, limits and confirmations from another's.
+    pub id: String,
+    /// For the audit log.
+    pub name: String,
+    /// The verified token's claims, or `null`.
+    pub claims: Val,
+    pub scopes: Vec<String>,
+}
+
+impl Caller {
+    /// The one caller of a server that verifies nobody.
+    pub fn local() -> Self {
+        Self { id: "local".into(), name: "local".into(), claims: Val::Null, scopes: Vec::new() }
+    }
+
+    pub fn is_verified(&self) -> bool {
+        !matches!(self.claims, Val::Null)
+    }
+
+    pub(super) fn require_scopes(&self, tool: &Tool) -> Result<(), Failure> {
+        if tool.scopes.iter().all(|scope| self.scopes.contains(scope)) {
+            return Ok(());
+        }
+        let prose = format!("{} needs the scopes {}. Sign in again with them.", tool.name, tool.scopes.join(", "));
+        Err(Failure::new(FailureKind::Forbidden, prose))
+    }
+}
+
+/// How the user's yes can be had.
+pub enum Consent<'a> {
+    /// Through the agent, as a `confirm_token` argument.
+    Token,
+    /// By asking now. The error says why the client gave no answer.
+    Live(&'a (dyn Fn(String) -> BoxFuture<'static, Result<bool, String>> + Sync)),
+    /// By ending in [`Outcome::Ask`]. The client repeats the call with that token and whether the user accepted.
+    Deferred(Option<(&'a str, bool)>),
+    /// Only a person may confirm, and this client cannot ask one.
+    Unavailable,
+}
+
+pub enum Outcome {
+    Answered(Answer),
+    /// The answer of an earlier call with the same `idempotency_key`.
+    Replayed(Answer),
+    Failed(Failure),
+    Ask {
+        question: String,
+        token: String,
+    },
+}
+
+pub struct Failure {
+    pub kind: FailureKind,
+    pub prose: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FailureKind {
+    UnknownTool,
+    InvalidArguments,
+    Forbidden,
+    RateLimited,
+    Duplicate,
+    Declined,
+    /// Ends with a token, which must reach the agent as it is.
+    NeedsConfirmation,
+    Cancelled,
+    UnknownOutcome,
+    Failed,
+}
+
+impl Failure {
+    pub(super) fn new(kind: FailureKind, prose: impl Into<String>) -> Self {
+        Self { kind, prose: prose.into() }
+    }
+
+    pub(super) fn failed(prose: impl Into<String>) -> Self {
+        Self::new(FailureKind::Failed, prose)
+    }
+}
+
+impl Outcome {
+    /// Its word in the audit log.
+    pub(super) fn label(&self) -> &'static str {
+        match self {
+            Self::Answered(_) => "ok",
+            Self::Replayed(_) => "replayed",
+            Self::Ask { .. } => "needs_confirmation",
+            Self::Failed(failure) => match failure.kind {
+                FailureKind::UnknownTool => "unknown_tool",
+                FailureKind::InvalidArguments => "invalid_arguments",
+                FailureKind::Forbidden => "forbidden",
+                FailureKind::RateLimited => "rate_limited",
+                FailureKind::Duplicate => "duplicate",
+                FailureKind::Declined => "declined",
+                FailureKind::NeedsConfirmation => "needs_confirmation",
+                FailureKind::Cancelled => "cancelled",
+                FailureKind::UnknownOutcome => "unknown_outcome",
+                FailureKind::Failed => "failed",
+            },
+        }
+    }
+
+    /// Bytes of text and attachments.
+    pub(super) fn size(&self) -> usize {
+        match self {
+            Self::Answered(answer) | Self::Replayed(answer) => {
+                answer.text.len() + answer.attachments.iter().map(|attachment| attachment.bytes.len()).sum::<usize>()
+            }
+            Self::Failed(Failure { prose, .. }) | Self::Ask { question: prose, .. } => prose.len(),
+        }
+    }
+}

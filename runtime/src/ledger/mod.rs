@@ -1,0 +1,76 @@
+//! The durable record of writes and confirmations.
+//!
+//! A [`Store`] keeps expiring, append-only logs. What the logs mean is in [`journal`] and [`tokens`].
+
+pub(crate) mod journal;
+#[cfg(feature = "writes")]
+mod sqlite;
+pub(crate) mod tokens;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine as _};
+use futures_util::future::BoxFuture;
+use sha2::{Digest, Sha256};
+
+/// Errors are prose that names the store and the cause.
+pub(crate) trait Store: Send + Sync {
+    /// The log's records; none once it has expired.
+    fn load<'a>(&'a self, key: &'a str) -> BoxFuture<'a, Result<Vec<String>, String>>;
+
+    /// Adds records durably, and gives `true`, only if the log holds exactly `length`. It then lasts for `lifetime`.
+    fn append<'a>(
+        &'a self,
+        key: &'a str,
+        length: usize,
+        records: Vec<String>,
+        lifetime: Duration,
+    ) -> BoxFuture<'a, Result<bool, String>>;
+
+    /// Marks a run as alive until the value is dropped or the process dies.
+    fn hold<'a>(&'a self, run: &'a str) -> BoxFuture<'a, Result<Hold, String>>;
+
+    fn is_held<'a>(&'a self, run: &'a str) -> BoxFuture<'a, Result<bool, String>>;
+}
+
+pub(crate) type Hold = Box<dyn Send + Sync>;
+
+/// Touches nothing until the store is first used.
+#[cfg(feature = "writes")]
+pub(crate) fn open(location: &str) -> Result<Arc<dyn Store>, String> {
+    if location.contains("://") {
+        return Err("--store takes the path of a SQLite file, not a URL".into());
+    }
+    Ok(Arc::new(sqlite::Sqlite::new(location.into())))
+}
+
+#[cfg(not(feature = "writes"))]
+pub(crate) fn open(_location: &str) -> Result<Arc<dyn Store>, String> {
+    Err("this server was built without the runtime's `writes` feature".into())
+}
+
+/// A hash of the parts that no other split of the same text shares.
+pub(crate) fn digest<P: AsRef<[u8]>>(parts: impl IntoIterator<Item = P>) -> String {
+    let mut hash = Sha256::new();
+    for part in parts {
+        hash.update((part.as_ref().len() as u64).to_le_bytes());
+        hash.update(part);
+    }
+    BASE64_URL_SAFE_NO_PAD.encode(hash.finalize())
+}
+
+/// 128 unguessable bits, in hexadecimal.
+pub(crate) fn random_id() -> String {
+    let mut bytes = [0; 16];
+    getrandom::fill(&mut bytes).expect("the operating system gives random bytes");
+    format!("{:032x}", u128::from_le_bytes(bytes))
+}
+
+fn encode(record: &impl serde::Serialize) -> String {
+    serde_json::to_string(record).expect("records hold only text and numbers")
+}
+
+fn decode<R: serde::de::DeserializeOwned>(record: &str) -> Result<R, String> {
+    serde_json::from_str(record).map_err(|error| format!("the write ledger holds a damaged record ({error})"))
+}

@@ -1,0 +1,57 @@
+//! What follows from a Plan's fields.
+
+use super::{Access, Action, Call, Confirm, Operation, Step, Tool};
+
+impl Tool {
+    /// Whether repeating a call could repeat its effect, so that the ledger must watch it.
+    pub fn is_guarded(&self) -> bool {
+        self.steps.iter().filter_map(Step::as_write).any(|call| !call.operation.is_idempotent())
+    }
+
+    /// Whether some call of it asks the user first.
+    pub fn may_ask(&self) -> bool {
+        self.asks_before_writing() || self.steps.iter().any(|step| matches!(step.action, Action::Confirm(_)))
+    }
+
+    pub(crate) fn asks_before_writing(&self) -> bool {
+        self.access == Access::Write
+            && match self.confirm {
+                Confirm::IfDestructive => self.destructive,
+                Confirm::Ask(_) => true,
+                Confirm::Never => false,
+            }
+    }
+
+    pub(crate) fn step_named(&self, name: &str) -> Option<usize> {
+        self.steps.iter().position(|step| step.name == name)
+    }
+
+    pub(crate) fn steps_named<'a>(&'a self, names: &'a [String]) -> impl Iterator<Item = usize> + 'a {
+        names.iter().filter_map(|name| self.step_named(name))
+    }
+}
+
+impl Step {
+    pub fn as_call(&self) -> Option<&Call> {
+        match &self.action {
+            Action::Call(call) => Some(call),
+            _ => None,
+        }
+    }
+
+    pub fn as_write(&self) -> Option<&Call> {
+        self.as_call().filter(|call| call.access == Access::Write)
+    }
+
+    /// No step below a barrier starts before it has passed.
+    pub fn is_barrier(&self) -> bool {
+        matches!(self.action, Action::Require { .. } | Action::Confirm(_)) || self.as_write().is_some()
+    }
+}
+
+impl Operation {
+    /// As a write: whether its method makes sending it twice the same as sending it once.
+    pub fn is_idempotent(&self) -> bool {
+        matches!(self.method.as_str(), "PUT" | "DELETE")
+    }
+}
