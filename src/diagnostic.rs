@@ -12,6 +12,8 @@ pub struct Diagnostic {
     /// What to change.
     pub fix: Option<String>,
     pub span: Option<Span>,
+    /// The tool that it is about, where it is about one.
+    pub tool: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -22,7 +24,7 @@ pub enum Severity {
 
 impl Diagnostic {
     pub fn error(code: &'static str, message: impl Into<String>) -> Self {
-        Self { code, severity: Severity::Error, message: message.into(), fix: None, span: None }
+        Self { code, severity: Severity::Error, message: message.into(), fix: None, span: None, tool: None }
     }
 
     pub fn warning(code: &'static str, message: impl Into<String>) -> Self {
@@ -50,6 +52,16 @@ impl Diagnostic {
                 self.fix(format!("use one of: {}{more}", names[..names.len().min(MOST_LISTED)].join(", ")))
             }
         }
+    }
+
+    /// Runs a check, and marks what it adds to `diagnostics` as being about `tool`.
+    pub fn about<T>(tool: &str, diagnostics: &mut Vec<Self>, check: impl FnOnce(&mut Vec<Self>) -> T) -> T {
+        let known = diagnostics.len();
+        let checked = check(diagnostics);
+        for diagnostic in &mut diagnostics[known..] {
+            diagnostic.tool = Some(tool.to_owned());
+        }
+        checked
     }
 
     pub fn is_error(&self) -> bool {

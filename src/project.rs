@@ -24,6 +24,10 @@ pub struct Inputs {
 pub struct Project {
     /// `None` after any error.
     pub plan: Option<Plan>,
+    /// After an error, as much of the Plan as could be made. It must not be run.
+    pub partial: Option<Plan>,
+    /// The spec that the command line names.
+    pub api: Option<spec::Api>,
     /// Operations that were to be exposed and cannot be used.
     pub skipped: Vec<Skipped>,
     /// By file and place.
@@ -37,7 +41,7 @@ pub fn load(inputs: &Inputs) -> Project {
         None => project.load_without_intents(inputs),
     }
     if project.diagnostics.iter().any(Diagnostic::is_error) {
-        project.plan = None;
+        project.partial = project.plan.take();
     }
     put_in_order(&mut project.diagnostics);
     project
@@ -54,12 +58,14 @@ impl Project {
         let specs = self.load_specs(&intents, inputs);
         let bound = bind::bind(&intents, &specs, &mut self.diagnostics);
         (self.plan, self.skipped) = (Some(bound.plan), bound.skipped);
+        self.api = intents.apis.iter().zip(specs).find(|(api, _)| api.name.is_none()).and_then(|(_, spec)| spec);
     }
 
     fn load_without_intents(&mut self, inputs: &Inputs) {
         if let Some(spec) = self.load_spec(&inputs.spec, &intents::Api::default(), inputs) {
             let bound = bind::without_intents(&spec, &mut self.diagnostics);
             (self.plan, self.skipped) = (Some(bound.plan), bound.skipped);
+            self.api = Some(spec);
         }
     }
 

@@ -81,10 +81,15 @@ pub fn bind<'a>(intents: &'a Intents, specs: &'a [Option<spec::Api>], diagnostic
     }
     api::check_names(&intents.apis, diagnostics);
 
-    let mut tools: Vec<_> =
-        intents.tools.iter().map(|tool| tool::resolve(tool, &mut operations, diagnostics)).collect();
+    let resolve = |tool: &'a intents::Tool| {
+        Diagnostic::about(&tool.name.value, diagnostics, |found| tool::resolve(tool, &mut operations, found))
+    };
+    let mut tools: Vec<_> = intents.tools.iter().map(resolve).collect();
     let context = Context { language: &language, definitions: &operations.definitions() };
-    plan.tools = tools.iter_mut().map(|tool| tool::plan(tool, &context, diagnostics)).collect();
+    for tool in &mut tools {
+        let name = &tool.intents.name.value;
+        plan.tools.push(Diagnostic::about(name, diagnostics, |found| tool::plan(tool, &context, found)));
+    }
 
     let skipped = expose::add(&intents.exposes, &mut operations, &mut plan, diagnostics);
     plan.definitions = operations.definitions().into();

@@ -6,6 +6,14 @@ use serde_json::Value;
 use super::difference::{Difference, Kind, listed};
 use super::form::{Form, TYPES};
 
+/// Those that a server checks. Any other is a remark.
+#[rustfmt::skip]
+const FORMATS: [&str; 20] = [
+    "byte", "date", "date-time", "duration", "email", "hostname", "idn-email", "idn-hostname", "ipv4", "ipv6", "iri",
+    "iri-reference", "json-pointer", "regex", "relative-json-pointer", "time", "uri", "uri-reference", "uri-template",
+    "uuid",
+];
+
 pub fn types(old: &[Form<'_>], new: &[Form<'_>]) -> Option<Difference> {
     let admitted = |forms: &[Form<'_>]| -> Vec<_> {
         TYPES.into_iter().filter(|name| forms.iter().any(|form| form.admits(name))).collect()
@@ -52,7 +60,9 @@ pub fn of_type(name: &str, old: &Form<'_>, new: &Form<'_>) -> Vec<Difference> {
     };
     let whole = !old.admits("number") || !new.admits("number");
     let bounds = bounds.iter().filter_map(|keyword| bound(keyword, old, new, whole));
-    let rules = rules.iter().chain(&["not", "if"]).filter_map(|keyword| rule(keyword, old, new));
+    let rules = rules.iter().chain(&["not"]).filter_map(|keyword| rule(keyword, old, new));
+    let conditions = if name == "object" { &[][..] } else { &["if", "then", "else"] };
+    let rules = rules.chain(conditions.iter().filter_map(|keyword| rule(keyword, old, new)));
     let unions = (old.unions != new.unions)
         .then(|| Difference::new(Kind::Tightened, "", "changed in a union that is too large to compare"));
     bounds.chain(rules).chain(unions).collect()
@@ -83,7 +93,8 @@ fn bound(keyword: &str, old: &Form<'_>, new: &Form<'_>, whole: bool) -> Option<D
 
 /// Whether one pattern takes all that another did is not worked out, so a changed rule counts as tighter.
 fn rule(keyword: &str, old: &Form<'_>, new: &Form<'_>) -> Option<Difference> {
-    let [old, new] = [old, new].map(|form| form.all(keyword).filter(|value| *value != false).collect::<Vec<_>>());
+    let binds = |value: &&Value| *value != false && (keyword != "format" || FORMATS.iter().any(|name| *value == name));
+    let [old, new] = [old, new].map(|form| form.all(keyword).filter(binds).collect::<Vec<_>>());
     let is_implied = |rule: &Value| {
         let divides = |step: &&Value| step.as_f64().zip(rule.as_f64()).is_some_and(|(step, rule)| step % rule == 0.0);
         old.contains(&rule) || old.iter().any(divides)

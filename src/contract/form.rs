@@ -66,6 +66,11 @@ impl<'s> Form<'s> {
         self.parts.iter().filter_map(move |part| part.get(keyword))
     }
 
+    /// The parts that have an `if`.
+    pub fn conditionals(&self) -> Vec<&'s Map<String, Value>> {
+        self.parts.iter().copied().filter(|part| part.contains_key("if")).collect()
+    }
+
     pub fn admits(&self, name: &str) -> bool {
         let is = |stated: &Value| stated == name || (stated == "number" && name == "integer");
         let listed = |stated: &Value| stated.as_array().map_or_else(|| is(stated), |names| names.iter().any(is));

@@ -4,6 +4,7 @@
 
 mod bare;
 mod compare;
+mod conditionals;
 mod constraints;
 mod difference;
 mod form;

@@ -3,9 +3,9 @@
 use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
 
-use super::constraints;
 use super::difference::{Difference, Kind, listed};
 use super::form::{Form, TYPES};
+use super::{conditionals, constraints};
 
 /// The schemas that all hold at a place: the old ones, then the new.
 pub type Place<'s> = [Vec<&'s Value>; 2];
@@ -61,6 +61,7 @@ impl<'s> Findings<'s> {
                 let likeness = outline.likeness(&new_outlines[index])?;
                 let tighter =
                     constraints::of_type(name, form, new[index]).iter().any(|found| found.kind.breaks_input());
+                let tighter = tighter || !new[index].required().is_subset(&form.required());
                 Some(((*form == new[index], likeness, !tighter, !matched[index], index == position), index))
             };
             let unmoved = (new.get(position) == Some(form)).then_some(position);
@@ -80,7 +81,7 @@ impl<'s> Findings<'s> {
     fn form(&mut self, name: &str, old: &Form<'s>, new: &Form<'s>) {
         self.differences.extend(constraints::of_type(name, old, new));
         let below = |keyword| [old, new].map(|form| form.all(keyword).collect::<Vec<_>>());
-        let mut places = vec![("", below("then")), ("", below("else"))];
+        let mut places = Vec::new();
         match name {
             "array" => {
                 places.extend([("[]", below("items")), ("[]", below("contains"))]);
@@ -94,6 +95,7 @@ impl<'s> Findings<'s> {
             }
             "object" => {
                 self.fields(old, new);
+                self.children.extend(conditionals::places(old, new).into_iter().map(|place| (String::new(), place)));
                 places.push((".(key)", below("propertyNames")));
                 match (old.is_closed(), new.is_closed()) {
                     (false, false) => places.push((".*", [old.others(), new.others()])),
@@ -164,10 +166,7 @@ struct Outline<'s> {
 impl<'s> Outline<'s> {
     fn of(form: &Form<'s>) -> Self {
         let fields = form.named("properties");
-        let only = |schema: &&'s Value| match schema["enum"].as_array().map(Vec::as_slice) {
-            Some([only]) => Some(only),
-            _ => schema.get("const"),
-        };
+        let only = |schema: &&'s Value| conditionals::listed(schema).filter(|values| values.len() == 1)?.first();
         let tags = fields.iter().filter_map(|(name, schemas)| Some((*name, schemas.iter().find_map(only)?))).collect();
         Self { fields: fields.into_keys().collect(), tags }
     }

@@ -101,6 +101,19 @@ fn recursive_definitions_are_compared_by_what_they_hold() {
 }
 
 #[test]
+fn a_rule_breaks_only_the_calls_that_it_can_reach() {
+    let pets = |kinds: &[&str], needed: &str| {
+        let rule =
+            |kind| json!({ "if": { "properties": { "kind": { "const": kind } } }, "then": { "required": [needed] } });
+        let rules: Vec<_> = kinds.iter().map(rule).collect();
+        taking(&json!({ "properties": { "kind": { "enum": kinds } }, "allOf": rules }), json!({}))
+    };
+    let added = shown(&pets(&["cat"], "name"), &pets(&["cat", "dog"], "name"));
+    assert_eq!(added, "fine   argument `a.kind` can now also be `\"dog\"`\n");
+    assert!(shown(&pets(&["cat"], "name"), &pets(&["cat"], "age")).contains("BREAKS argument `a.age` is now required"));
+}
+
+#[test]
 fn a_result_breaks_when_it_promises_less() {
     let giving = |properties: Value| {
         contract(Tool { output: Some(json!({ "properties": properties }).into()), ..Tool::default() }, json!({}))
