@@ -2,9 +2,12 @@
 
 pub mod arguments;
 pub mod bind;
+pub mod cli;
 pub mod contract;
 pub mod diagnostic;
+pub mod emit;
 pub mod intents;
+mod printable;
 pub mod project;
 pub mod source;
 pub mod spec;

@@ -29,6 +29,6 @@ pub(crate) fn read_from(name: String, reader: impl Read) -> Result<Arc<Source>, 
     Ok(Arc::new(Source { name, text: text.replace("\r\n", "\n") }))
 }
 
-fn unreadable(name: &str, error: &io::Error) -> Diagnostic {
+pub(crate) fn unreadable(name: &str, error: &io::Error) -> Diagnostic {
     Diagnostic::error("unreadable-file", format!("cannot read {name}: {error}"))
 }

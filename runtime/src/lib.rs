@@ -14,6 +14,8 @@ pub mod plan;
 mod private;
 pub mod schema;
 pub mod server;
+#[cfg(feature = "sources")]
+pub mod sources;
 pub mod suggest;
 pub mod upstream;
 pub mod value;

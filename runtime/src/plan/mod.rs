@@ -3,6 +3,7 @@
 //! The generator makes a [`Plan`] from a spec and intents; a generated crate states the same Plan as Rust.
 
 mod api;
+mod builders;
 mod json;
 mod operation;
 mod queries;

@@ -1,0 +1,57 @@
+//! The `mcpgen` command: reads the command line, runs stages, and prints what they give. A file per command.
+
+mod build;
+mod call;
+mod check;
+mod completions;
+mod inputs;
+mod output;
+mod report;
+mod serve;
+mod templates;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+/// Runs the command that the process was started with.
+pub fn main() -> ExitCode {
+    match Cli::parse().command {
+        Command::Build(arguments) => build::run(arguments),
+        Command::Check(arguments) => check::run(arguments),
+        Command::Serve(arguments) => serve::run(arguments),
+        Command::Call(arguments) => call::run(arguments),
+        Command::Templates(arguments) => templates::run(arguments),
+        Command::Completions(arguments) => completions::run(arguments),
+    }
+}
+
+/// The command line's grammar.
+pub fn command() -> clap::Command {
+    Cli::command()
+}
+
+/// Generates an MCP server in Rust from an OpenAPI spec and an intents file
+#[derive(Parser)]
+#[command(name = "mcpgen", version, max_term_width = 100)]
+#[command(after_help = "Exit status: 0 done, 1 a fault in the inputs or a stale crate, 2 wrong usage.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Write the server's crate
+    Build(build::Arguments),
+    /// Check the spec and intents, and show each tool's cost in tokens
+    Check(check::Arguments),
+    /// Run the server without compiling it
+    Serve(serve::Arguments),
+    /// Call one tool and print its answer
+    Call(call::Arguments),
+    /// Export the built-in templates, to adapt them for `build --templates`
+    Templates(templates::Arguments),
+    /// Print a shell's completion script
+    Completions(completions::Arguments),
+}

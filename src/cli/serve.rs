@@ -1,0 +1,23 @@
+//! `mcpgen serve`: hands the Plan to the runtime.
+
+use std::process::ExitCode;
+
+use mcpgen_runtime::cli::{self, Flags};
+
+use super::inputs::Inputs;
+use super::report;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    inputs: Inputs,
+    #[command(flatten)]
+    flags: Flags,
+}
+
+pub fn run(Arguments { inputs, flags }: Arguments) -> ExitCode {
+    match inputs.plan() {
+        Ok(plan) => cli::serve(plan, flags),
+        Err(diagnostics) => report::fail(&diagnostics),
+    }
+}
