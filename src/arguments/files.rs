@@ -14,7 +14,7 @@ pub(super) fn schema() -> Value {
         "properties": {
             "filename": { "type": "string" },
             "content": { "type": "string", "description": "The file's text. Give this or content_base64." },
-            "content_base64": { "type": "string", "format": "byte", "description": "The file's bytes." },
+            "content_base64": { "type": "string", "description": "The file's bytes, in base64." },
             "media_type": { "type": "string" },
         },
         "additionalProperties": false,

@@ -1,5 +1,7 @@
 //! Tells the parameters that a caller gives from those that the server supplies.
 
+use std::collections::HashSet;
+
 use mcpgen_runtime::plan::{self, Location, Scheme, SchemeKind};
 
 use crate::spec;
@@ -24,6 +26,8 @@ pub(super) struct Supplied {
     schemes: Vec<Scheme>,
     /// The schemes that the intents add to the spec's.
     added: Vec<String>,
+    /// Whether the spec speaks of credentials, so that an operation which asks for none is public.
+    has_own_schemes: bool,
     headers: Vec<String>,
     pub idempotency_header: Option<String>,
 }
@@ -31,9 +35,12 @@ pub(super) struct Supplied {
 impl Supplied {
     pub fn new(api: &spec::Api, plan_api: &plan::Api) -> Self {
         let names = plan_api.schemes.iter().map(|scheme| scheme.name.clone());
+        let asked_for = api.operations.iter().flat_map(|operation| &operation.security).flatten();
+        let known: HashSet<_> = api.schemes.iter().map(|scheme| &scheme.name).chain(asked_for).collect();
         Self {
             schemes: plan_api.schemes.clone(),
-            added: names.filter(|name| api.schemes.iter().all(|scheme| scheme.name != *name)).collect(),
+            added: names.filter(|name| !known.contains(name)).collect(),
+            has_own_schemes: !known.is_empty(),
             headers: plan_api.headers.iter().map(|(name, _)| name.clone()).collect(),
             idempotency_header: None,
         }
@@ -67,6 +74,9 @@ impl Supplied {
         if !self.added.is_empty() {
             let stated = || operation.security.iter().filter(|names| !names.is_empty());
             let beside = stated().map(|names| [names.as_slice(), &self.added].concat());
+            if alternatives.is_empty() && self.has_own_schemes {
+                alternatives.push(Vec::new());
+            }
             alternatives.splice(0..0, beside.chain([self.added.clone()]));
         }
         for parameter in &operation.parameters {

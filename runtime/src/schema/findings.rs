@@ -1,10 +1,11 @@
-//! Turns the validator's errors into a flat list. Of a union's variants, only the one that was meant is reported.
+//! Turns the validator's errors into a flat list of plain data.
 
 use jsonschema::ValidationError;
 use jsonschema::error::{TypeKind, ValidationErrorKind as Kind};
 use serde_json::Value;
 
-use super::prose;
+use super::walk::definition_name;
+use super::{prose, variants};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Finding<'s> {
@@ -25,6 +26,8 @@ pub(super) enum Problem<'s> {
     Values(Vec<Value>),
     /// The value is one that `not` or `false` rules out.
     Forbidden,
+    /// The value fits none of the variants with these names, which have yet to be tried one by one.
+    Union(Vec<String>),
     /// What the value must do, as in "be at least 3".
     Must(String),
 }
@@ -74,85 +77,19 @@ fn add<'s>(error: &ValidationError, document: &'s Value, findings: &mut Vec<Find
         }
         Kind::Enum { options } => found(Problem::Values(options.as_array().cloned().unwrap_or_default())),
         Kind::Constant { expected_value } => found(Problem::Values(vec![Value::clone(expected_value)])),
+        Kind::Not { schema } if let Some(branches) = schema["not"]["anyOf"].as_array() => {
+            found(Problem::Union(
+                branches.iter().filter_map(|branch| definition_name(&branch["$ref"])).map(str::to_owned).collect(),
+            ));
+        }
         Kind::Not { schema } if schema.get("required").is_some() => {
             found(Problem::Must(format!("not have {}", prose::required_names(schema))));
         }
         Kind::Not { .. } | Kind::FalseSchema => found(Problem::Forbidden),
         Kind::OneOfMultipleValid { .. } => found(Problem::Must(prose::only_one_of(schema_at(keyword)))),
-        Kind::AnyOf { context } | Kind::OneOfNotValid { context } => {
-            findings.extend(of_union(pointer, context.iter().map(|errors| of(errors, document)).collect()));
+        Kind::OneOfNotValid { context } => {
+            findings.extend(variants::closest(pointer, context.iter().map(|errors| of(errors, document)).collect()));
         }
         other => found(Problem::Must(prose::requirement(other))),
     }
-}
-
-/// `variants` holds what each variant finds wrong with the value at `pointer`.
-fn of_union<'s>(pointer: &str, variants: Vec<Vec<Finding<'s>>>) -> Vec<Finding<'s>> {
-    let here = |problem| Finding { pointer: pointer.to_owned(), problem };
-    let (mistyped, mut variants): (Vec<_>, Vec<_>) =
-        variants.into_iter().partition(|findings| wanted_types(pointer, findings).is_some());
-    if variants.is_empty() {
-        let names = mistyped.iter().filter_map(|findings| wanted_types(pointer, findings)).flatten().copied();
-        return vec![here(Problem::Type(distinct(names)))];
-    }
-    variants.sort_by_cached_key(|findings| distance(pointer, findings));
-    if let Some(tag) = unknown_tag(&variants) {
-        return vec![tag];
-    }
-    let closest = distance(pointer, &variants[0]);
-    let tied = variants.iter().take_while(|findings| distance(pointer, findings) == closest);
-    match tied.map(|findings| only_missing(pointer, findings)).collect::<Option<Vec<_>>>().map(distinct) {
-        Some(sets) if sets.len() > 1 => vec![here(Problem::MissingOneOf(sets))],
-        _ => variants.swap_remove(0),
-    }
-}
-
-fn wanted_types<'f>(pointer: &str, findings: &'f [Finding]) -> Option<&'f [&'static str]> {
-    findings.iter().find_map(|finding| match &finding.problem {
-        Problem::Type(names) if finding.pointer == pointer => Some(names.as_slice()),
-        _ => None,
-    })
-}
-
-/// How far a value is from a variant. A wrong tag counts for most, and faults further down for least.
-fn distance(pointer: &str, findings: &[Finding]) -> (usize, usize) {
-    let weight = |finding: &Finding| {
-        let levels_down = finding.pointer[pointer.len()..].matches('/').count();
-        match (levels_down, &finding.problem) {
-            (1, Problem::Values(values)) if values.len() == 1 => 100,
-            (1, Problem::Forbidden) => 100,
-            (0, Problem::Unknown(..)) | (0 | 1, Problem::Values(_)) => 3,
-            (0, _) => 2,
-            (1, Problem::Type(_)) => 1,
-            _ => 0,
-        }
-    };
-    (findings.iter().map(weight).sum(), findings.len())
-}
-
-/// A place at which every variant wants other values, with all of those.
-fn unknown_tag<'s>(variants: &[Vec<Finding<'s>>]) -> Option<Finding<'s>> {
-    let [closest, _, ..] = variants else { return None };
-    closest.iter().find_map(|candidate| {
-        let lists = variants.iter().map(|findings| {
-            findings.iter().find_map(|finding| match &finding.problem {
-                Problem::Values(values) if finding.pointer == candidate.pointer => Some(values),
-                _ => None,
-            })
-        });
-        let values = distinct(lists.collect::<Option<Vec<_>>>()?).into_iter().flatten().cloned();
-        Some(Finding { pointer: candidate.pointer.clone(), problem: Problem::Values(distinct(values)) })
-    })
-}
-
-fn only_missing(pointer: &str, findings: &[Finding]) -> Option<Vec<String>> {
-    let name = |finding: &Finding| match &finding.problem {
-        Problem::Missing(name) if finding.pointer == pointer => Some(name.clone()),
-        _ => None,
-    };
-    findings.iter().map(name).collect()
-}
-
-fn distinct<T: Eq + std::hash::Hash>(items: impl IntoIterator<Item = T>) -> Vec<T> {
-    indexmap::IndexSet::<T>::from_iter(items).into_iter().collect()
 }

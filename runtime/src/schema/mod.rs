@@ -2,6 +2,7 @@
 //!
 //! Takes JSON Schema 2020-12 whose every `$ref` is `#/$defs/NAME`. Knows nothing of OpenAPI.
 
+mod explain;
 mod findings;
 mod keywords;
 mod portable;
@@ -9,13 +10,17 @@ mod prose;
 mod secrets;
 #[cfg(test)]
 mod tests;
+mod variants;
 mod walk;
+
+use std::sync::OnceLock;
 
 use base64::Engine;
 use base64::alphabet;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use serde_json::{Map, Number, Value, json};
 
+use explain::Explainer;
 use findings::{Finding, Problem};
 pub use keywords::{Constraints, allowed_values, constrains, has_type, types};
 pub use portable::portable;
@@ -43,21 +48,16 @@ pub struct Validator {
     /// The schema, with the definitions that it reaches under `$defs`.
     document: Value,
     marks_secrets: bool,
+    /// Compiled at the first refusal.
+    explainer: OnceLock<Result<Explainer, String>>,
 }
 
 impl Validator {
     /// `definitions` is an object of schemas by name; only those that `schema` reaches are compiled.
     pub fn new(schema: &Value, definitions: &Value) -> Result<Self, String> {
         let document = with_definitions(schema, definitions);
-        let compiled = jsonschema::draft202012::options()
-            .should_validate_formats(true)
-            .with_format("byte", is_base64)
-            .build(&document)
-            .map_err(|error| match error.instance_path().as_str() {
-                "" => error.to_string(),
-                place => format!("{error} (at {place})"),
-            })?;
-        Ok(Self { compiled, marks_secrets: secrets::marks_any(&document), document })
+        let (compiled, marks_secrets) = (compile(&document)?, secrets::marks_any(&document));
+        Ok(Self { compiled, document, marks_secrets, explainer: OnceLock::new() })
     }
 
     /// Coerces nothing, except that an integer beyond 2^53 may come as a string, and is then made a number.
@@ -65,12 +65,15 @@ impl Validator {
         if self.compiled.is_valid(arguments) {
             return Ok(());
         }
-        let mut findings = self.findings(arguments);
+        let explainer = self.explainer.get_or_init(|| Explainer::new(&self.document)).as_ref();
+        let explainer = explainer
+            .map_err(|why| vec![Fault { argument: None, prose: format!("The arguments are not valid: {why}.") }])?;
+        let mut findings = explainer.findings(arguments);
         if restore_big_integers(&findings, arguments) {
             if self.compiled.is_valid(arguments) {
                 return Ok(());
             }
-            findings = self.findings(arguments);
+            findings = explainer.findings(arguments);
         }
         let mut faults = Vec::new();
         for finding in findings.iter().take(MOST_FAULTS) {
@@ -91,16 +94,19 @@ impl Validator {
         let schemas = if self.marks_secrets { vec![&self.document] } else { Vec::new() };
         secrets::masked(arguments, &schemas, &self.document["$defs"])
     }
-
-    fn findings(&self, arguments: &Value) -> Vec<Finding<'_>> {
-        let errors: Vec<_> = self.compiled.iter_errors(arguments).collect();
-        findings::of(&errors, &self.document)
-    }
 }
 
 /// Whether a [`Validator`] can enforce this ECMA-262 pattern.
 pub fn pattern_compiles(pattern: &str) -> bool {
-    jsonschema::draft202012::new(&json!({ "pattern": pattern })).is_ok()
+    compile(&json!({ "pattern": pattern })).is_ok()
+}
+
+fn compile(document: &Value) -> Result<jsonschema::Validator, String> {
+    let options = jsonschema::draft202012::options().should_validate_formats(true).with_format("byte", is_base64);
+    options.build(document).map_err(|error| match error.instance_path().as_str() {
+        "" => error.to_string(),
+        place => format!("{error} (at {place})"),
+    })
 }
 
 fn with_definitions(schema: &Value, definitions: &Value) -> Value {

@@ -39,7 +39,7 @@ pub(super) fn fault(finding: &Finding, arguments: &Value, document: &Value) -> F
             let choice = if values.len() > 1 { "one of " } else { "" };
             format!("{place} must be {choice}{}; got {given}.{hint}", list(values.iter(), ", "))
         }
-        Problem::Forbidden => format!("{place} cannot be {given} here."),
+        Problem::Forbidden | Problem::Union(_) => format!("{place} cannot be {given} here."),
         Problem::Must(requirement) if value.is_object() => format!("{place} must {requirement}."),
         Problem::Must(requirement) => format!("{place} must {requirement}; got {given}."),
     };

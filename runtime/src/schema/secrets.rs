@@ -4,8 +4,7 @@ use heck::ToSnakeCase;
 use serde_json::Value;
 
 use super::walk::{self, Node};
-
-const MASK: &str = "[redacted]";
+use crate::upstream::MASK;
 
 /// A name is secret when one of its words, or the whole of it, ends in one of these.
 const SECRET_WORDS: [&str; 14] = [

@@ -9,19 +9,8 @@ use super::discriminator::Tag;
 use crate::spec::Schemas;
 
 /// Keywords that leave the set of valid values as it is, or that are followed here.
-const NEUTRAL: [&str; 11] = [
-    "$ref",
-    "allOf",
-    "default",
-    "deprecated",
-    "description",
-    "example",
-    "examples",
-    "externalDocs",
-    "readOnly",
-    "title",
-    "writeOnly",
-];
+const NEUTRAL: [&str; 9] =
+    ["$ref", "allOf", "default", "deprecated", "description", "examples", "readOnly", "title", "writeOnly"];
 
 #[derive(Clone)]
 pub(super) struct Conjunction<'a> {

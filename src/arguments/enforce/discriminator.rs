@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::conjunction::Conjunction;
 use super::{Enforcer, Node};
+use crate::arguments::describe;
 
 pub(super) struct Discriminator<'a> {
     property: &'a str,
@@ -67,7 +68,7 @@ impl Tag<'_> {
             return false.into();
         }
         let mut narrowed = json!({ "type": "string", "enum": values });
-        super::add_note(&mut narrowed, schema["description"].as_str().unwrap_or_default());
+        describe(&mut narrowed, schema["description"].as_str());
         narrowed
     }
 }

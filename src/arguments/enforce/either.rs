@@ -3,6 +3,8 @@
 use indexmap::IndexSet;
 use serde_json::{Value, json};
 
+use crate::arguments::describe;
+
 pub fn either(schemas: Vec<Value>) -> Value {
     let mut variants = IndexSet::new();
     for mut schema in schemas.into_iter().filter(|schema| *schema != false) {
@@ -40,7 +42,7 @@ fn as_enum(variants: &[Value]) -> Option<Value> {
     let mut schema = if name.is_null() { json!({}) } else { json!({ "type": name }) };
     schema["enum"] = values.into_iter().cloned().collect();
     if legend.iter().all(|(_, meaning)| *meaning == legend[0].1) {
-        super::add_note(&mut schema, legend[0].1.unwrap_or_default());
+        describe(&mut schema, legend[0].1);
         return Some(schema);
     }
     let entry = |(values, meaning): (&Vec<Value>, Option<&str>)| {

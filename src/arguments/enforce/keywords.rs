@@ -1,6 +1,6 @@
-//! Merges a conjunction that has no choice left into one schema. A keyword whose value is malformed is left out.
+//! Merges a conjunction that has no choice left into one schema.
 
-use mcpgen_runtime::schema::{Constraints, allowed_values, constrains, has_type, pattern_compiles, types};
+use mcpgen_runtime::schema::{Constraints, allowed_values, constrains, pattern_compiles, types};
 use serde_json::{Value, json};
 
 use super::conjunction::Conjunction;
@@ -42,16 +42,8 @@ impl<'a> Enforcer<'a> {
             Some(names) => schema.insert("type".to_owned(), names.into()),
             None => None,
         };
-        let values = constraints.values();
-        let is_listed = values.is_some();
-        schema.extend(values.map(|values| ("enum".to_owned(), values.into_iter().cloned().collect())));
-        let applies = |keyword: &str| {
-            let is_type_of = |name: &&str| {
-                constraints.allows_type(name) && (constrains(keyword, name) || keyword.starts_with("content"))
-            };
-            // A listed number needs no bounds of its format's beside it.
-            TYPES.iter().any(is_type_of) && !(is_listed && matches!(keyword, "minimum" | "maximum"))
-        };
+        schema.extend(constraints.values().map(|values| ("enum".to_owned(), values.into_iter().cloned().collect())));
+        let applies = |keyword: &str| TYPES.iter().any(|name| constraints.allows_type(name) && is_kept(keyword, name));
         schema.extend(constraints.keywords.clone().into_iter().filter(|(keyword, _)| applies(keyword)));
         schema.extend(children);
 
@@ -77,12 +69,13 @@ impl<'a> Enforcer<'a> {
         let mut constraints = Constraints::default();
         let mut unchecked = Vec::new();
         for node in &conjunction.nodes {
-            let names = type_names(node);
-            if let Some(values) = values(node, names.as_deref()) {
-                constraints.allow_values(values);
+            if let Some(names) = types(node) {
+                constraints.allow_types(names);
             }
-            names.into_iter().for_each(|names| constraints.allow_types(names));
-            for (keyword, value) in node.iter().filter(|(keyword, value)| is_well_formed(keyword, value)) {
+            if let Some(values) = allowed_values(node) {
+                constraints.allow_values(values.to_vec());
+            }
+            for (keyword, value) in node.iter().filter(|(keyword, _)| TYPES.iter().any(|name| is_kept(keyword, name))) {
                 match (keyword.as_str(), value.as_str()) {
                     ("pattern", Some(pattern)) => match without_slashes(pattern) {
                         pattern if self.compiles(pattern) => constraints.add(keyword, &pattern.into()),
@@ -92,14 +85,15 @@ impl<'a> Enforcer<'a> {
                 }
             }
         }
-        for format in conjunction.all("format") {
+        let is_listed = constraints.values().is_some();
+        for format in conjunction.all("format").filter(|_| !is_listed) {
             if let Some((_, least, most)) = INTEGER_FORMATS.iter().find(|(name, ..)| format == name) {
                 constraints.add("minimum", &json!(least));
                 constraints.add("maximum", &json!(most));
             }
         }
         // An author who lists fields or items and no type means an object or a list.
-        if constraints.types.is_none() && conjunction.closes && constraints.values().is_none() {
+        if constraints.types.is_none() && conjunction.closes && !is_listed {
             match (conjunction.has("properties"), conjunction.has("items")) {
                 (true, false) => constraints.allow_types(vec!["object"]),
                 (false, true) => constraints.allow_types(vec!["array"]),
@@ -123,12 +117,6 @@ pub(super) fn annotate(schema: &mut Value, nodes: &[&Node]) {
     if let Some(text) =
         last("description").or_else(title).and_then(Value::as_str).map(str::trim).filter(|text| !text.is_empty())
     {
-        // What is there already is a note, a legend or a named schema's description. Only the last is replaced.
-        let is_note = |known: &&str| known.contains("Should match `") || schema.contains_key("enum") && *known != text;
-        let text = match schema.get("description").and_then(Value::as_str).filter(is_note) {
-            Some(note) => format!("{text} {note}"),
-            None => text.to_owned(),
-        };
         schema.insert("description".to_owned(), text.into());
     }
     schema.extend(last("default").map(|default| ("default".to_owned(), default.clone())));
@@ -137,48 +125,18 @@ pub(super) fn annotate(schema: &mut Value, nodes: &[&Node]) {
     }
 }
 
-/// Appends to a schema's description.
+/// Adds a sentence of our own, apart from the description, which a place of use may replace. Clients see both.
 pub fn add_note(schema: &mut Value, note: &str) {
     if let Some(schema) = schema.as_object_mut().filter(|_| !note.is_empty()) {
-        let text = schema
-            .get("description")
-            .and_then(Value::as_str)
-            .map_or_else(|| note.to_owned(), |text| format!("{text} {note}"));
-        schema.insert("description".to_owned(), text.into());
+        let known = schema.get("$comment").and_then(Value::as_str);
+        let notes = known.map_or_else(|| note.to_owned(), |known| format!("{known} {note}"));
+        schema.insert("$comment".to_owned(), notes.into());
     }
 }
 
-/// `None` also where a name is not one of JSON Schema's, since its meaning is then unknown.
-fn type_names(node: &Node) -> Option<Vec<&str>> {
-    let mut names = types(node).filter(|names| !names.is_empty() && names.iter().all(|name| TYPES.contains(name)))?;
-    names.sort_by_key(|name| (*name == "null", *name));
-    names.dedup();
-    Some(names)
-}
-
-/// YAML makes it easy to list `1` for a string or `"1"` for a number; the declared type tells what is meant.
-fn values(node: &Node, names: Option<&[&str]>) -> Option<Vec<Value>> {
-    let fits = |value: &Value| names.is_none_or(|names| names.iter().any(|name| has_type(value, name)));
-    let restate = |value: &Value| match value {
-        _ if fits(value) => Some(value.clone()),
-        Value::Number(_) | Value::Bool(_) => Some(value.to_string().into()).filter(fits),
-        Value::String(text) => serde_json::from_str(text).ok().filter(fits),
-        _ => None,
-    };
-    Some(allowed_values(node)?.iter().filter_map(restate).collect::<Vec<_>>()).filter(|values| !values.is_empty())
-}
-
-fn is_well_formed(keyword: &str, value: &Value) -> bool {
-    match keyword {
-        "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum" => value.is_number(),
-        "multipleOf" => value.as_f64().is_some_and(|step| step > 0.0),
-        "minLength" | "maxLength" | "minItems" | "maxItems" | "minProperties" | "maxProperties" => {
-            value.as_f64().is_some_and(|count| (0.0..1e18).contains(&count) && count.fract() == 0.0)
-        }
-        "uniqueItems" => *value == true,
-        "pattern" | "format" | "contentMediaType" | "contentEncoding" => value.is_string(),
-        _ => false,
-    }
+/// The content keywords assert nothing, but they tell a file from a string.
+fn is_kept(keyword: &str, type_name: &str) -> bool {
+    constrains(keyword, type_name) || type_name == "string" && matches!(keyword, "contentMediaType" | "contentEncoding")
 }
 
 /// `/^…$/` is a literal copied from source code. As a pattern it could match nothing.

@@ -14,7 +14,8 @@ impl<'a> Enforcer<'a> {
     /// `None` if no object can satisfy the conjunction.
     pub(super) fn object_keywords(&mut self, conjunction: &Conjunction<'a>) -> Option<Node> {
         let declared = by_name(conjunction.all("properties"));
-        let others = other_fields(conjunction);
+        let others: Vec<_> =
+            conjunction.all("additionalProperties").chain(conjunction.all("unevaluatedProperties")).collect();
         let is_closed = match others.as_slice() {
             [] => conjunction.closes && !declared.is_empty(),
             stated => stated.iter().any(|other| **other == false),
@@ -46,7 +47,7 @@ impl<'a> Enforcer<'a> {
                 properties.insert(name.to_owned(), if variants.is_empty() { json!({}) } else { either(variants) });
             }
         }
-        for tag in conjunction.tags.iter().filter(|_| !properties.is_empty()).collect::<Vec<_>>() {
+        for tag in conjunction.tags.iter().filter(|_| !declared.is_empty()) {
             let narrowed = tag.narrow(self.resolve(properties.get(tag.property).unwrap_or(&json!({}))));
             properties.insert(tag.property.to_owned(), Some(narrowed).filter(|schema| *schema != false)?);
         }
@@ -97,13 +98,6 @@ impl<'a> Enforcer<'a> {
         }
         patterns
     }
-}
-
-/// What the spec says of fields that it does not name.
-fn other_fields<'a>(conjunction: &Conjunction<'a>) -> Vec<&'a Value> {
-    let preserved = conjunction.all("x-kubernetes-preserve-unknown-fields").filter(|value| **value == true);
-    let stated = conjunction.all("additionalProperties").chain(conjunction.all("unevaluatedProperties"));
-    stated.filter(|other| other.is_object() || other.is_boolean()).chain(preserved).collect()
 }
 
 pub(super) fn by_name<'a>(tables: impl Iterator<Item = &'a Value>) -> IndexMap<&'a str, Vec<&'a Value>> {

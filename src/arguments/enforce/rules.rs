@@ -1,6 +1,6 @@
 //! Carries over the keywords that only add conditions: `not`, `if`, `contains`, dependencies, and unions of `required`.
 
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexMap;
 use serde_json::Value;
 
 use super::conjunction::Conjunction;
@@ -65,24 +65,14 @@ impl<'a> Enforcer<'a> {
             "dependentSchemas" => {
                 Some(value.as_object()?.iter().map(|(name, schema)| (name.clone(), open(schema))).collect())
             }
-            "dependentRequired" => {
-                let names = |list: &'a Value| -> IndexSet<_> {
-                    list.as_array().into_iter().flatten().filter_map(Value::as_str).collect()
-                };
-                Some(
-                    value
-                        .as_object()?
-                        .iter()
-                        .map(|(name, list)| (name.clone(), Value::from_iter(names(list))))
-                        .collect(),
-                )
-            }
-            "minContains" | "maxContains" => value.as_u64().map(Value::from),
+            "dependentRequired" | "minContains" | "maxContains" => Some(value.clone()),
             _ => None,
         }
     }
 }
 
 fn says_nothing(schema: &Value) -> bool {
-    schema.as_object().is_some_and(|node| node.keys().all(|keyword| keyword == "description"))
+    schema
+        .as_object()
+        .is_some_and(|node| node.keys().all(|keyword| matches!(keyword.as_str(), "description" | "$comment")))
 }

@@ -2,6 +2,8 @@
 
 mod detail;
 mod leaf;
+#[cfg(test)]
+mod tests;
 
 use indexmap::IndexSet;
 use serde_json::{Map, Value, json};
@@ -14,9 +16,6 @@ use leaf::Notes;
 /// Some hosts mangle a schema of over 5,000 bytes, and the server may add two arguments of its own.
 const BUDGET: usize = 4_500;
 
-/// Bounds the work when the top-level arguments alone are over the budget.
-const LAST_BUDGET: usize = 1_000_000;
-
 /// Lists of lists and unions of unions are cut here, whatever the detail.
 const DEEPEST_NESTING: usize = 24;
 
@@ -25,8 +24,8 @@ const NODE_COST: usize = 4;
 
 /// The root is one object with no combinators; below it, each schema has one `type` or is an `anyOf` of such.
 pub fn portable(schema: &Value, definitions: &Value) -> Map<String, Value> {
-    let draw = |detail, budget| {
-        let mut drawing = Drawing { definitions, detail, left: budget, around: Vec::new(), nesting: 0 };
+    let draw = |detail, is_last| {
+        let mut drawing = Drawing { definitions, detail, is_last, left: BUDGET, around: Vec::new(), nesting: 0 };
         let mut root = Map::from_iter([("type".to_owned(), "object".into()), ("properties".to_owned(), json!({}))]);
         drawing.fields(&walk::expand(&[schema], &["allOf"], definitions), 0, &mut root);
         (drawing.left > 0, root)
@@ -34,9 +33,9 @@ pub fn portable(schema: &Value, definitions: &Value) -> Map<String, Value> {
     let fits = |root: &Node| serde_json::to_vec(root).is_ok_and(|text| text.len() <= BUDGET);
     DETAILS
         .iter()
-        .map(|detail| draw(detail, BUDGET))
+        .map(|detail| draw(detail, false))
         .find(|(is_whole, root)| *is_whole && fits(root))
-        .unwrap_or_else(|| draw(&LEAST_DETAIL, LAST_BUDGET))
+        .unwrap_or_else(|| draw(&LEAST_DETAIL, true))
         .1
 }
 
@@ -44,6 +43,8 @@ pub fn portable(schema: &Value, definitions: &Value) -> Map<String, Value> {
 struct Drawing<'s> {
     definitions: &'s Value,
     detail: &'s Detail,
+    /// The last attempt must list every argument, so each has a budget of its own.
+    is_last: bool,
     /// Roughly the bytes that may still be spent. At zero the attempt has failed, and winds down quickly.
     left: usize,
     /// The schemas of the enclosing objects and lists.
@@ -149,7 +150,9 @@ impl<'s> Drawing<'s> {
     fn fields(&mut self, nodes: &[&'s Node], depth: usize, object: &mut Node) {
         let mut properties = Map::new();
         for name in field_names(nodes) {
-            if self.left == 0 && depth > 0 {
+            if self.is_last {
+                self.left = BUDGET;
+            } else if self.left == 0 {
                 return;
             }
             let schemas: Vec<_> = nodes.iter().rev().filter_map(|node| walk::field(node, name)).collect();
@@ -178,19 +181,17 @@ impl<'s> Drawing<'s> {
         Vec::from_iter((!names.is_empty()).then(|| detail::shorten(&format!("Fields: {names}."), room)))
     }
 
-    /// Puts the description before the notes that `schema` has already.
+    /// The description, then the generator's notes in `$comment`, then the notes that `schema` has already.
     fn describe(&mut self, nodes: &[&Node], depth: usize, schema: &mut Node) {
-        let text = |keyword| nodes.iter().find_map(|node| node.get(keyword)?.as_str());
         let room = self.detail.description(depth);
-        let Some(description) = text("description").map(str::trim).filter(|text| room > 0 && !text.is_empty()) else {
-            return;
-        };
-        let mut description = detail::shorten(description, room);
-        self.spend(description.len());
-        if let Some(notes) = schema.get("description").and_then(Value::as_str) {
-            description = format!("{description} {notes}");
+        let text = |keyword| nodes.iter().find_map(|node| node.get(keyword)?.as_str()).map(str::trim);
+        let texts = [text("description"), text("$comment")].into_iter().flatten().filter(|text| !text.is_empty());
+        let mut parts: Vec<_> = texts.filter(|_| room > 0).map(|text| detail::shorten(text, room)).collect();
+        if !parts.is_empty() {
+            self.spend(parts.iter().map(String::len).sum());
+            parts.extend(schema.get("description").and_then(Value::as_str).map(str::to_owned));
+            schema.insert("description".to_owned(), parts.join(" ").into());
         }
-        schema.insert("description".to_owned(), description.into());
     }
 
     fn spend(&mut self, bytes: usize) {
