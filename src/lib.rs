@@ -5,6 +5,7 @@ pub mod bind;
 pub mod cli;
 pub mod contract;
 pub mod diagnostic;
+pub mod diff;
 pub mod emit;
 pub mod intents;
 mod printable;

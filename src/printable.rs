@@ -31,6 +31,30 @@ pub fn lines(text: &str) -> String {
     text.split('\n').map(line).collect::<Vec<_>>().join("\n")
 }
 
+/// As [`line()`], with all Markdown escaped but plain code spans.
+pub fn markdown(text: &str) -> String {
+    let (mut rest, mut escaped) = (&*line(text), String::new());
+    while let Some(character) = rest.chars().next() {
+        let code = rest.strip_prefix('`').and_then(|rest| rest.split_once('`')).map(|(code, _)| code);
+        let code = code.filter(|code| !code.is_empty() && !code.contains(['<', '[', '|', '\\']));
+        let is_markup = match character {
+            '`' => code.is_none(),
+            '\\' | '*' | '[' | ']' | '<' | '>' | '|' | '~' | '&' => true,
+            // Inside a word it opens no emphasis.
+            '_' => !escaped.ends_with(char::is_alphanumeric),
+            '#' | '-' | '+' => escaped.is_empty(),
+            _ => false,
+        };
+        if is_markup {
+            escaped.push('\\');
+        }
+        let (taken, after) = rest.split_at(code.map_or(character.len_utf8(), |code| code.len() + 2));
+        escaped += taken;
+        rest = after;
+    }
+    escaped
+}
+
 /// Indented JSON with a final line feed, and each hidden character as its escape.
 pub fn json(value: &impl Serialize) -> String {
     let text = serde_json::to_string_pretty(value).expect("maps have string keys") + "\n";

@@ -4,6 +4,7 @@ mod build;
 mod call;
 mod check;
 mod completions;
+mod diff;
 mod inputs;
 mod output;
 mod report;
@@ -21,6 +22,7 @@ pub fn main() -> ExitCode {
         Command::Check(arguments) => check::run(arguments),
         Command::Serve(arguments) => serve::run(arguments),
         Command::Call(arguments) => call::run(arguments),
+        Command::Diff(arguments) => diff::run(arguments),
         Command::Templates(arguments) => templates::run(arguments),
         Command::Completions(arguments) => completions::run(arguments),
     }
@@ -34,7 +36,9 @@ pub fn command() -> clap::Command {
 /// Generates an MCP server in Rust from an OpenAPI spec and an intents file
 #[derive(Parser)]
 #[command(name = "mcpgen", version, max_term_width = 100)]
-#[command(after_help = "Exit status: 0 done, 1 a fault in the inputs or a stale crate, 2 wrong usage.")]
+#[command(
+    after_help = "Exit status: 0 done, 1 a fault in the inputs, a stale crate or a breaking change, 2 wrong usage."
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -50,6 +54,8 @@ enum Command {
     Serve(serve::Arguments),
     /// Call one tool and print its answer
     Call(call::Arguments),
+    /// Show what a new spec does to the intents and to the tools' contract
+    Diff(diff::Arguments),
     /// Export the built-in templates, to adapt them for `build --templates`
     Templates(templates::Arguments),
     /// Print a shell's completion script

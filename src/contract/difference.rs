@@ -32,8 +32,19 @@ pub enum Kind {
 }
 
 impl Difference {
-    pub(super) fn new(kind: Kind, path: &str, text: impl Into<String>) -> Self {
+    pub fn new(kind: Kind, path: &str, text: impl Into<String>) -> Self {
         Self { kind, path: path.to_owned(), text: text.into(), renamed_to: None }
+    }
+
+    /// The same difference, seen from the object in whose `field` it is.
+    pub fn inside(self, field: &str) -> Self {
+        let dot = if self.path.is_empty() || self.path.starts_with('[') { "" } else { "." };
+        Self { path: format!("{field}{dot}{}", self.path), ..self }
+    }
+
+    /// The last name in its path.
+    pub fn field(&self) -> &str {
+        self.path.trim_end_matches("[]").rsplit('.').next().unwrap_or_default()
     }
 
     /// A sentence about `whole`, or about the `part` of it that differs.

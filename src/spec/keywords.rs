@@ -46,6 +46,12 @@ pub fn mend(source: &Fields, schema: &mut Fields) {
     if source.get("type").is_some_and(|name| name == "file") {
         schema.insert("format".into(), "binary".into());
     }
+    if source.get("x-kubernetes-preserve-unknown-fields").is_some_and(lenient::is_set) {
+        schema.entry("additionalProperties").or_insert(true.into());
+    }
+    if source.get("format").is_some_and(|name| name == "int-or-string") {
+        schema.insert("type".into(), vec!["integer", "string"].into());
+    }
     if let Some(example) = source.get("example") {
         schema.entry("examples").or_insert_with(|| vec![example.clone()].into());
     }

@@ -1,6 +1,7 @@
 //! End-to-end tests. They are modules of one binary, since each test binary costs a link.
 
 mod cli;
+mod damaged;
 mod generated;
 mod harness;
 mod regeneration;

@@ -13,27 +13,7 @@ pub fn register(tera: &mut Tera) {
 
 /// One line that is safe as a paragraph, in a heading or in a table's cell. Of markup, only plain code spans stay.
 fn markdown(text: &str) -> String {
-    let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    let (mut rest, mut escaped) = (&*printable::line(&text), String::new());
-    while let Some(character) = rest.chars().next() {
-        let code = rest.strip_prefix('`').and_then(|rest| rest.split_once('`')).map(|(code, _)| code);
-        let code = code.filter(|code| !code.is_empty() && !code.contains(['<', '[', '|', '\\']));
-        let is_markup = match character {
-            '`' => code.is_none(),
-            '\\' | '*' | '[' | ']' | '<' | '>' | '|' | '~' | '&' => true,
-            // Inside a word it opens no emphasis.
-            '_' => !escaped.ends_with(char::is_alphanumeric),
-            '#' | '-' | '+' => escaped.is_empty(),
-            _ => false,
-        };
-        if is_markup {
-            escaped.push('\\');
-        }
-        let (taken, after) = rest.split_at(code.map_or(character.len_utf8(), |code| code.len() + 2));
-        escaped += taken;
-        rest = after;
-    }
-    escaped
+    printable::markdown(&text.split_whitespace().collect::<Vec<_>>().join(" "))
 }
 
 #[cfg(test)]

@@ -25,6 +25,8 @@ components:
         marked: { type: string, required: true, enum: [1, true], maxLength: 5.0, minLength: -1 }
         choices: { type: array, items: [{ type: string }], enum: [x, y] }
         bare: string
+        port: { type: string, format: int-or-string }
+        free: { type: object, x-kubernetes-preserve-unknown-fields: true }
         x-order: 3
     Look alikes:
       properties:

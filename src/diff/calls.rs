@@ -1,0 +1,115 @@
+//! Ties each tool's calls to the operations that changed, and sorts those changes by whether they concern a tool.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use indexmap::IndexSet;
+use mcpgen_runtime::plan::{self, Action, Plan, Tool};
+
+use super::operations::{Operations, Pair};
+use super::{Side, Unrelated};
+use crate::arguments::argument_name;
+use crate::contract::{Change, Difference};
+
+/// By tool, the calls that it made to the old spec's operations.
+pub struct Calls<'p>(BTreeMap<&'p str, Vec<Call<'p>>>);
+
+pub struct Call<'p> {
+    pub pair: &'p Pair<'p>,
+    planned: &'p plan::Call,
+    /// The reply reaches the caller as it came, so every field of it concerns the tool.
+    passes_reply: bool,
+    /// The tool is in the new Plan too.
+    survives: bool,
+}
+
+pub fn tools(plan: &Plan) -> impl Iterator<Item = &Tool> {
+    plan.tools.iter().chain(&plan.catalog)
+}
+
+/// The tool's calls to the main API.
+pub fn made_by(tool: &Tool) -> impl Iterator<Item = &plan::Call> {
+    tool.steps.iter().filter_map(|step| match &step.action {
+        Action::Call(call) if call.operation.api.is_none() => Some(&**call),
+        _ => None,
+    })
+}
+
+impl<'p> Calls<'p> {
+    pub fn of(old: Side<'p>, new: Side<'p>, operations: &'p Operations<'p>) -> Self {
+        let mut by_name: HashMap<String, Vec<&Pair<'_>>> = HashMap::new();
+        for pair in &operations.pairs {
+            by_name.entry(pair.old.name()).or_default().push(pair);
+        }
+        let surviving: HashSet<_> = tools(new.plan).map(|tool| &tool.name).collect();
+        let calls = |tool: &'p Tool| {
+            let call = |planned: &'p plan::Call| {
+                let plan::Operation { id, method, path, .. } = &*planned.operation;
+                let namesakes = by_name.get(id)?;
+                let exact = namesakes.iter().find(|pair| pair.old.method == *method && pair.old.path == *path);
+                let passes_reply = tool.result.is_none() && planned.result.is_none();
+                let survives = surviving.contains(&tool.name);
+                Some(Call { pair: exact.or(namesakes.first())?, planned, passes_reply, survives })
+            };
+            (tool.name.as_str(), made_by(tool).filter_map(call).collect())
+        };
+        Self(tools(old.plan).map(calls).collect())
+    }
+
+    pub fn of_tool(&self, tool: &str) -> &[Call<'p>] {
+        self.0.get(tool).map_or(&[], Vec::as_slice)
+    }
+
+    /// The changes that are worth a tool's author's notice, and a count of the rest. `broken` tools have had their say.
+    pub fn sort_out(&self, operations: &Operations<'_>, broken: &HashSet<&str>) -> (Vec<Change>, Unrelated) {
+        let mut changes = Vec::new();
+        let mut called = HashSet::new();
+        let mut unused = HashSet::new();
+        let mut used = HashSet::new();
+        for (tool, calls) in &self.0 {
+            let mut notes = IndexSet::new();
+            for call in calls {
+                called.insert(std::ptr::from_ref(call.pair));
+                let name = call.pair.old.name();
+                let mut note = |code, message: &str| notes.insert((code, format!("`{name}`: {message}")));
+                for (code, message) in &call.pair.moves {
+                    note(*code, message);
+                }
+                for difference in &call.pair.reply {
+                    if call.passes_reply {
+                        note(difference.kind.code(), &difference.of("the reply", "reply field"));
+                    }
+                    if call.passes_reply { &mut used } else { &mut unused }.insert(std::ptr::from_ref(difference));
+                }
+                for difference in &call.pair.request {
+                    let is_bound = call.binds(difference);
+                    if is_bound && difference.kind.breaks_input() && !broken.contains(tool) {
+                        note(difference.kind.code(), &difference.of("the request", "parameter"));
+                    }
+                    if is_bound || call.planned.forward { &mut used } else { &mut unused }
+                        .insert(std::ptr::from_ref(difference));
+                }
+            }
+            let change = |(code, message)| Change { tool: (*tool).to_owned(), code, breaking: false, message };
+            if calls.iter().all(|call| call.survives) {
+                changes.extend(notes.into_iter().map(change));
+            }
+        }
+        let others = || operations.pairs.iter().filter(|pair| !called.contains(&std::ptr::from_ref(*pair)));
+        let differs = |pair: &&Pair<'_>| !(pair.moves.is_empty() && pair.request.is_empty() && pair.reply.is_empty());
+        let unrelated = Unrelated {
+            operations_added: operations.added,
+            operations_removed: others().filter(|pair| pair.new.is_none()).count(),
+            operations_changed: others().filter(differs).count(),
+            unused_fields: unused.difference(&used).count(),
+        };
+        (changes, unrelated)
+    }
+}
+
+impl Call<'_> {
+    fn binds(&self, difference: &Difference) -> bool {
+        let top = difference.path.split(['.', '[']).next().unwrap_or_default();
+        let names = [argument_name(&difference.path), argument_name(top)];
+        self.planned.with.iter().any(|(argument, _)| argument == "body" || names.contains(argument))
+    }
+}
