@@ -19,10 +19,8 @@ pub(super) fn closest<'s>(pointer: &str, variants: Vec<Vec<Finding<'s>>>) -> Vec
         return vec![tag];
     }
     variants.sort_by_cached_key(|findings| distance(pointer, findings));
-    let closest = distance(pointer, &variants[0]);
-    let tied = variants.iter().take_while(|findings| distance(pointer, findings) == closest);
-    match tied.map(|findings| only_missing(pointer, findings)).collect::<Option<Vec<_>>>().map(distinct) {
-        Some(sets) if sets.len() > 1 => vec![here(Problem::MissingOneOf(sets))],
+    match distinct(variants.iter().map_while(|findings| only_missing(pointer, findings))) {
+        sets if sets.len() > 1 => vec![here(Problem::MissingOneOf(sets))],
         _ => variants.swap_remove(0),
     }
 }

@@ -6,9 +6,6 @@ use super::detail::Detail;
 use crate::schema::keywords::{self, Constraints};
 use crate::schema::walk::Node;
 
-/// Sentences for a schema's description.
-pub(super) type Notes = Vec<String>;
-
 const TYPES: [&str; 6] = ["string", "number", "boolean", "object", "array", "null"];
 
 const FORMATS: [&str; 10] =
@@ -45,9 +42,10 @@ pub(super) fn type_names<'s>(constraints: &Constraints<'s>) -> Vec<&'s str> {
     names
 }
 
-pub(super) fn of_type(name: &str, constraints: &Constraints, detail: &Detail) -> (Node, Notes) {
+/// Also gives sentences for the description.
+pub(super) fn of_type(name: &str, constraints: &Constraints, detail: &Detail) -> (Node, Vec<String>) {
     let mut schema = Map::from_iter([("type".to_owned(), name.into())]);
-    let mut notes = Notes::new();
+    let mut notes = Vec::new();
     if let Some(mut values) = constraints.values().filter(|_| name != "null") {
         values.retain(|value| keywords::has_type(value, name));
         if name == "string" && values.len() <= detail.values {
@@ -57,6 +55,7 @@ pub(super) fn of_type(name: &str, constraints: &Constraints, detail: &Detail) ->
             let more = if listed.len() < values.len() { " and others" } else { "" };
             notes.push(format!("One of {}{more}.", listed.join(", ")));
         }
+        return (schema, notes);
     }
     for (keyword, value) in constraints.keywords.iter().filter(|(keyword, _)| keywords::constrains(keyword, name)) {
         match (keyword.as_str(), value.as_str()) {
@@ -96,8 +95,9 @@ pub(super) fn any_item() -> Value {
 
 /// A little under the bytes that the keywords of this level take.
 pub(super) fn least_size(schema: &Node) -> usize {
+    let notes = schema.get("description").and_then(Value::as_str).map_or(0, str::len);
     let values = schema.get("enum").and_then(Value::as_array).map_or(0, Vec::len);
-    schema.keys().map(|keyword| keyword.len() + 4).sum::<usize>() + values * 4
+    schema.keys().map(|keyword| keyword.len() + 4).sum::<usize>() + values * 4 + notes
 }
 
 /// Whether every host's engine reads a pattern alike: no look-around, back-reference or Unicode class.

@@ -8,10 +8,9 @@ mod tests;
 use indexmap::IndexSet;
 use serde_json::{Map, Value, json};
 
-use super::keywords::Constraints;
+use super::keywords::{Constraints, allowed_values};
 use super::walk::{self, Node};
 use detail::{DETAILS, Detail, LEAST_DETAIL};
-use leaf::Notes;
 
 /// Some hosts mangle a schema of over 5,000 bytes, and the server may add two arguments of its own.
 const BUDGET: usize = 4_500;
@@ -59,7 +58,8 @@ impl<'s> Drawing<'s> {
             return None;
         }
         let nodes = walk::expand(schemas, &["allOf"], self.definitions);
-        let variants = self.variants(&nodes, 0, depth);
+        let mut variants = self.variants(&nodes, 0, depth);
+        variants.sort_by_key(|variant| variant["type"] == "null");
         let mut schema = match <[Node; 1]>::try_from(variants) {
             Ok([only]) => only,
             Err(variants) if variants.is_empty() => return None,
@@ -125,7 +125,7 @@ impl<'s> Drawing<'s> {
             "object" if !is_recursive && depth < self.detail.depth => {
                 self.fields(nodes, depth, &mut schema);
             }
-            "object" => notes.extend(self.outline(nodes, depth)),
+            "object" => notes.extend(self.outline(nodes)),
             "array" => {
                 let is_uniform = |node: &&&Node| !node.contains_key("prefixItems");
                 let items: Vec<_> = nodes.iter().filter(is_uniform).filter_map(|node| node.get("items")).collect();
@@ -135,7 +135,7 @@ impl<'s> Drawing<'s> {
             }
             _ => {}
         }
-        if !notes.is_empty() && self.detail.description(depth) > 0 {
+        if !notes.is_empty() {
             schema.insert("description".to_owned(), notes.join(" ").into());
         }
         self.spend(leaf::least_size(&schema));
@@ -174,11 +174,18 @@ impl<'s> Drawing<'s> {
         }
     }
 
-    /// An object that is cut still names its fields, as far as there is room.
-    fn outline(&self, nodes: &[&Node], depth: usize) -> Notes {
-        let names = Vec::from_iter(field_names(nodes)).join(", ");
-        let room = self.detail.description(depth);
-        Vec::from_iter((!names.is_empty()).then(|| detail::shorten(&format!("Fields: {names}."), room)))
+    /// An object that is cut still names its fields, and the value of a tag.
+    fn outline(&self, nodes: &[&Node]) -> Option<String> {
+        let room = Some(self.detail.outline).filter(|room| *room > 0)?;
+        let entry = |name| {
+            let mut schemas = nodes.iter().filter_map(|node| walk::field(node, name)?.as_object());
+            match schemas.find_map(allowed_values) {
+                Some([tag]) => format!("{name} = {tag}"),
+                _ => name.to_owned(),
+            }
+        };
+        let entries: Vec<_> = field_names(nodes).into_iter().map(entry).collect();
+        (!entries.is_empty()).then(|| detail::shorten(&format!("Fields: {}.", entries.join(", ")), room))
     }
 
     /// The description, then the generator's notes in `$comment`, then the notes that `schema` has already.
