@@ -2,6 +2,7 @@
 
 mod cli;
 mod damaged;
+mod engine;
 mod generated;
 mod harness;
 mod regeneration;

@@ -5,9 +5,9 @@ use std::sync::OnceLock;
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 
-use super::arguments::names_only;
+use super::arguments::{Arguments, names_only};
 use super::invocation::Context;
-use super::listing::{CONFIRM_TOKEN, IDEMPOTENCY_KEY, confirm_token_schema, idempotency_key_schema};
+use super::listing::{IDEMPOTENCY_KEY, idempotency_key_schema};
 use super::{Engine, Entry, Failure, FailureKind, Outcome, describe, no_such};
 use crate::answer::{DEFAULT_MAX_TOKENS, Draft, shorten};
 use crate::catalog::Index;
@@ -61,7 +61,6 @@ pub(super) fn fronts(plan: &Plan) -> Vec<Tool> {
         "operation": operation,
         "arguments": arguments,
         IDEMPOTENCY_KEY: idempotency_key_schema(),
-        CONFIRM_TOKEN: confirm_token_schema(),
     });
     let mut fronts = Vec::new();
     if !plan.catalog.is_empty() {
@@ -92,7 +91,8 @@ impl Engine {
         if let Some(arguments) = logged.get_mut("arguments") {
             *arguments = names_only(arguments);
         }
-        let mut given = value::to_json(&admitted?.1.values);
+        let (_, Arguments { values, confirm_token, .. }) = admitted?;
+        let mut given = value::to_json(&values);
         if front.tool.name == SEARCH {
             return Ok(self.search(&given, context));
         }
@@ -107,9 +107,8 @@ impl Engine {
         let select = given["select"].as_str().map(|source| self.selection(source)).transpose()?;
         let arguments = given.get_mut("arguments").map_or_else(|| json!({}), Value::take);
         let (program, mut arguments) = self.admit(entry, arguments, context, &mut logged["arguments"], None)?;
-        let text = |name| given[name].as_str().map(str::to_owned);
-        arguments.idempotency_key = text(IDEMPOTENCY_KEY).or(arguments.idempotency_key);
-        arguments.confirm_token = text(CONFIRM_TOKEN).or(arguments.confirm_token);
+        arguments.idempotency_key = given[IDEMPOTENCY_KEY].as_str().map(str::to_owned).or(arguments.idempotency_key);
+        arguments.confirm_token = confirm_token.or(arguments.confirm_token);
         self.execute(tool, program, arguments, select.as_ref(), context).await
     }
 

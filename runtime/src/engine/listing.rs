@@ -63,7 +63,7 @@ pub(super) fn idempotency_key_schema() -> Value {
     json!({ "type": "string", "minLength": 1, "maxLength": 255, "description": description })
 }
 
-pub(super) fn confirm_token_schema() -> Value {
+fn confirm_token_schema() -> Value {
     json!({ "type": "string", "description": "Only from this tool's request for confirmation, once the user agrees." })
 }
 
