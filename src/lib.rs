@@ -8,6 +8,7 @@ pub mod diagnostic;
 pub mod diff;
 pub mod emit;
 pub mod intents;
+mod lint;
 mod printable;
 pub mod project;
 pub mod source;

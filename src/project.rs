@@ -32,6 +32,8 @@ pub struct Project {
     pub skipped: Vec<Skipped>,
     /// By file and place.
     pub diagnostics: Vec<Diagnostic>,
+    /// Warnings about the design, for `check`. There are none after an error.
+    pub lints: Vec<Diagnostic>,
 }
 
 pub fn load(inputs: &Inputs) -> Project {
@@ -44,6 +46,7 @@ pub fn load(inputs: &Inputs) -> Project {
         project.partial = project.plan.take();
     }
     put_in_order(&mut project.diagnostics);
+    put_in_order(&mut project.lints);
     project
 }
 
@@ -57,6 +60,9 @@ impl Project {
         };
         let specs = self.load_specs(&intents, inputs);
         let bound = bind::bind(&intents, &specs, &mut self.diagnostics);
+        if !self.diagnostics.iter().any(Diagnostic::is_error) {
+            self.lints = crate::lint::check(&intents, &bound);
+        }
         (self.plan, self.skipped) = (Some(bound.plan), bound.skipped);
         self.api = intents.apis.iter().zip(specs).find(|(api, _)| api.name.is_none()).and_then(|(_, spec)| spec);
     }

@@ -49,7 +49,7 @@ fn kind(auth: &Auth, known: Option<&SchemeKind>, schemes: &[Scheme]) -> Result<S
     }
     let value = |text: &Option<Text>| text.as_ref().map(|text| text.value.clone());
     let name = value(&auth.name).or(known_name.flatten().map(str::to_owned)).ok_or_else(|| {
-        let message = format!("the scheme `{}` does not say which {kind} carries the credential", scheme.value);
+        let message = format!("the scheme `{}` does not say under which name the credential goes", scheme.value);
         missing_key(&scheme.span, message, "add `name`")
     });
     Ok(match kind {

@@ -122,6 +122,19 @@ impl<'a> Operations<'a> {
 }
 
 impl<'a> Service<'a> {
+    /// The usable operations, then those that the spec's faults cost.
+    pub fn all(&self) -> impl Iterator<Item = &'a spec::Operation> + use<'a> {
+        self.spec.operations.iter().chain(self.spec.skipped.iter().map(|skipped| &skipped.operation))
+    }
+
+    pub fn operation(&self, index: usize) -> &'a spec::Operation {
+        self.skipped(index).map_or_else(|| &self.spec.operations[index], |skipped| &skipped.operation)
+    }
+
+    fn skipped(&self, index: usize) -> Option<&'a spec::Skipped> {
+        self.spec.skipped.get(index.checked_sub(self.spec.operations.len())?)
+    }
+
     /// The name as `call` spells it.
     pub fn qualified(&self, name: &str) -> String {
         self.name.as_ref().map_or_else(|| name.to_owned(), |api| format!("{api}:{name}"))
@@ -134,7 +147,10 @@ impl<'a> Service<'a> {
         used_at: Option<&Span>,
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Result<Target<'a>, String> {
-        let operation = &self.spec.operations[index];
+        if let Some(skipped) = self.skipped(index) {
+            return Err(skipped.reason.clone());
+        }
+        let operation = self.operation(index);
         let planned = self.planned.entry(index).or_insert_with(|| {
             let mut planned = self.arguments.plan(operation)?;
             if self.settings.is_some_and(|settings| settings.base_url.is_some()) {

@@ -1,8 +1,6 @@
 //! `paginate`, and the rule that a tool never quietly computes from one page of many.
 
-use std::collections::HashSet;
-
-use mcpgen_runtime::plan::{Access, Location, Operation, Pages, Paging};
+use mcpgen_runtime::plan::{Access, Location, Pages, Paging};
 use serde_json::Value;
 
 use super::api::jq;
@@ -10,7 +8,6 @@ use super::with::{self, Supplied};
 use super::{BoundStep, Target, conflict, input, missing_key};
 use crate::diagnostic::Diagnostic;
 use crate::intents::{self, Paginate, Text, keys::PAGING_KINDS};
-use crate::spec;
 
 /// Names of paging parameters, in lower case and without separators, by the kind of paging that they suggest.
 const PAGING_NAMES: [(&str, &[&str]); 3] = [
@@ -133,7 +130,7 @@ fn pages(paginate: &Paginate, target: &Target, supplied: &mut Supplied) -> Resul
         (Some(intents::Paging::Link(next)), _) => Paging::Link(jq(next)),
         _ => Paging::LinkHeader,
     };
-    if let (None, Some(list)) = (&paginate.items, list_path(target).filter(|path| !path.is_empty())) {
+    if let (None, Some(list)) = (&paginate.items, target.list_path().filter(|path| !path.is_empty())) {
         let message = format!("the reply of `{}` is an object, not the list itself", operation.id);
         return Err(missing_key(
             &paginate.span,
@@ -167,7 +164,7 @@ fn unpaged(call: &Text, target: &Target, example: &str) -> Diagnostic {
 
 /// If the operation is paged and the step does not choose a page, gives keys of a `paginate` that may suit it.
 fn unbound_paging(target: &Target, supplied: &Supplied) -> Option<String> {
-    let arguments = paging_arguments(&target.plan);
+    let arguments = paging_arguments(target);
     // `after` also names filters by date, so it counts only when it stands alone.
     let chooses =
         |(_, name): &(&str, &str)| supplied.names.contains(*name) && (arguments.len() == 1 || *name != "after");
@@ -175,24 +172,28 @@ fn unbound_paging(target: &Target, supplied: &Supplied) -> Option<String> {
         return None;
     }
     let keys = match arguments.first() {
-        _ if successes(target.operation).any(|reply| reply.headers.iter().any(|name| name == "link")) => {
-            "link = true".to_owned()
-        }
+        _ if target.declares_link() => "link = true".to_owned(),
         Some(("page", name)) => format!("page = \"{name}\", first = 1"),
         Some(("cursor", name)) => format!("cursor = \"{name}\", next = \"…\""),
         Some((kind, name)) => format!("{kind} = \"{name}\""),
         None => return None,
     };
-    list_path(target).map(|list| if list.is_empty() { keys.clone() } else { format!("{keys}, items = \"{list}\"") })
+    target.list_path().map(|list| if list.is_empty() { keys.clone() } else { format!("{keys}, items = \"{list}\"") })
 }
 
-/// Each with its kind of paging.
-fn paging_arguments(operation: &Operation) -> Vec<(&'static str, &str)> {
+/// Each with its kind of paging. The API's `paginate` may name one that no list of ours could foresee.
+fn paging_arguments<'t>(target: &'t Target) -> Vec<(&'static str, &'t str)> {
+    let operation = &target.plan;
+    let stated = target.default_paginate.and_then(parameter).and_then(|name| with::argument(operation, &name.value));
     let in_path =
         |name: &str| operation.parameters.iter().any(|each| each.argument == name && each.location == Location::Path);
     let kind = |name: &str| {
         let letters = name.replace(|next: char| !next.is_ascii_alphanumeric(), "").to_lowercase();
-        PAGING_NAMES.iter().find(|(_, names)| names.contains(&letters.as_str())).map(|(kind, _)| *kind)
+        PAGING_NAMES
+            .iter()
+            .find(|(_, names)| names.contains(&letters.as_str()))
+            .map(|(kind, _)| *kind)
+            .or(stated.filter(|(stated, _)| *stated == name).map(|_| "cursor"))
     };
     let mut arguments: Vec<_> = input::names(operation.input.value())
         .filter_map(|name| Some((kind(name)?, name)))
@@ -200,37 +201,4 @@ fn paging_arguments(operation: &Operation) -> Vec<(&'static str, &str)> {
         .collect();
     arguments.sort_by_key(|(_, name)| *name == "after");
     arguments
-}
-
-fn successes(operation: &spec::Operation) -> impl Iterator<Item = &spec::Reply> {
-    let has_success = operation.replies.iter().any(|reply| reply.status.starts_with('2'));
-    operation
-        .replies
-        .iter()
-        .filter(move |reply| if has_success { reply.status.starts_with('2') } else { reply.status == "default" })
-}
-
-/// The jq path of the shallowest list in a reply, at most two fields deep. Empty when the reply is a list.
-pub fn list_path(target: &Target) -> Option<String> {
-    let content = successes(target.operation).flat_map(|reply| &reply.content);
-    let mut level: Vec<_> = content.map(|media| (String::new(), &media.schema)).collect();
-    let mut seen = HashSet::new();
-    for _ in 0..3 {
-        let mut fields = Vec::new();
-        level.reverse();
-        while let Some((path, schema)) = level.pop() {
-            if super::schemas::types(schema).map_or(schema.get("items").is_some(), |types| types.contains(&"array")) {
-                return Some(path);
-            }
-            let name = super::schemas::reference(schema).filter(|name| seen.insert(*name));
-            let branches =
-                ["allOf", "anyOf", "oneOf"].into_iter().filter_map(|key| schema.get(key)?.as_array()).flatten();
-            level.extend(
-                branches.chain(name.and_then(|name| target.api.schemas.get(name))).map(|part| (path.clone(), part)),
-            );
-            fields.extend(input::properties(schema).map(|(name, field)| (format!("{path}.{name}"), field)));
-        }
-        level = fields;
-    }
-    None
 }

@@ -57,12 +57,10 @@ pub fn check(tool: &BoundTool, uses: &Uses, offered: &[&str], diagnostics: &mut 
     }
     // Only the end of a chain of idle steps is reported. An idle computation alone costs no request.
     let report = if idle.iter().any(|step| step.call.is_some()) { Diagnostic::error } else { Diagnostic::warning };
-    for name in idle.iter().map(|step| &step.name).filter(|name| !named.contains(&name.value)) {
-        let fix = format!(
-            "use it as `${}`, or remove it; a GET that changes something needs `access = \"write\"`",
-            name.value
-        );
-        diagnostics
-            .push(report("unused-step", format!("nothing needs the step `{}`", name.value)).at(&name.span).fix(fix));
+    for step in idle.iter().filter(|step| !named.contains(&step.name.value)) {
+        let name = &step.name;
+        let advice = if step.call.is_some() { "; a GET that changes something needs `access = \"write\"`" } else { "" };
+        let diagnostic = report("unused-step", format!("nothing needs the step `{}`", name.value)).at(&name.span);
+        diagnostics.push(diagnostic.fix(format!("use it as `${}`, or remove it{advice}", name.value)));
     }
 }

@@ -48,11 +48,19 @@ pub fn bind(
         }
         supplied.names.insert(argument.to_owned());
         values.check(given, argument, schema);
+        if let Given::Template(text) = &given.value
+            && let Some(variable) = &context.language.analyse(text, Syntax::Template).whole_variable
+        {
+            values.diagnostics.extend(may_be_absent(variable, argument, input, step, tool));
+        }
         call.with.push((argument.to_owned(), binding(given)));
     }
     for name in tool.arguments.iter().filter(|_| tool.short_form).map(|argument| &argument.name.value) {
         match input::property(input, name) {
-            Some(schema) if supplied.names.insert(name.clone()) => values.pass(name, schema),
+            Some(schema) if supplied.names.insert(name.clone()) => {
+                values.pass(name, schema);
+                values.diagnostics.extend(may_be_absent(name, name, input, step, tool));
+            }
             Some(_) => {}
             // If it is misspelt, it is reported as unused.
             None if step.with.is_empty() => {
@@ -78,6 +86,25 @@ impl Supplied {
         let fault = missing(call.operation.input.value(), |name| self.names.contains(name), &call.operation.id, span);
         diagnostics.extend(fault.map(|fault| fault.fix(fix)));
     }
+}
+
+/// Warns of an optional argument that is all that a required parameter gets, with nothing to guard the step.
+fn may_be_absent(
+    name: &str,
+    parameter: &str,
+    input: &Value,
+    step: &intents::Step,
+    tool: &intents::Tool,
+) -> Option<Diagnostic> {
+    let is_optional = |argument: &&intents::Argument| argument.optional && argument.default.is_none();
+    let argument = tool.arguments.iter().find(|argument| argument.name.value == name).filter(is_optional)?;
+    let is_guarded = step.when.is_some() || tool.steps.iter().any(|step| step.require.is_some());
+    (!is_guarded && input::required(input).any(|required| required == parameter)).then(|| {
+        let message = format!("`{name}` is optional, but a call without it fails: `{parameter}` is required");
+        Diagnostic::warning("optional-but-required", message)
+            .at(&argument.name.span)
+            .fix(format!("give it a `default`, or give the step `when = \"${name} != null\"`"))
+    })
 }
 
 /// Takes an argument's name or its spelling in the spec.

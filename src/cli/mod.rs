@@ -8,6 +8,7 @@ mod diff;
 mod inputs;
 mod output;
 mod report;
+mod schema;
 mod serve;
 mod templates;
 
@@ -24,6 +25,7 @@ pub fn main() -> ExitCode {
         Command::Call(arguments) => call::run(arguments),
         Command::Diff(arguments) => diff::run(arguments),
         Command::Templates(arguments) => templates::run(arguments),
+        Command::Schema => schema::run(),
         Command::Completions(arguments) => completions::run(arguments),
     }
 }
@@ -58,6 +60,8 @@ enum Command {
     Diff(diff::Arguments),
     /// Export the built-in templates, to adapt them for `build --templates`
     Templates(templates::Arguments),
+    /// Print the JSON Schema of intents files, for completion and help in an editor
+    Schema,
     /// Print a shell's completion script
     Completions(completions::Arguments),
 }

@@ -100,10 +100,10 @@ fn wrong_type(value: &Value, kind: &Kind, name: &str) -> Diagnostic {
     };
     let fix = match (kind, value) {
         (Kind::List(Kind::Table(_)), Value::Table(_)) => format!("write the header as [[{name}]]"),
-        (Kind::List(_), _) => "put the value in square brackets".to_owned(),
-        _ => format!("write: {kind}"),
+        (Kind::List(_), _) => format!("put it in square brackets; it takes: {kind}"),
+        _ => format!("it takes: {kind}"),
     };
-    Diagnostic::error("wrong-type", format!("`{name}` cannot be {found}; it takes: {kind}")).fix(fix)
+    Diagnostic::error("wrong-type", format!("`{name}` cannot be {found}")).fix(fix)
 }
 
 fn scalar(value: &Value, kind: &Kind, name: &str) -> Option<Diagnostic> {
@@ -115,7 +115,10 @@ fn scalar(value: &Value, kind: &Kind, name: &str) -> Option<Diagnostic> {
         (Kind::Duration, Value::Text(text)) if duration(text).is_none() => {
             Some(invalid(text).fix("write a duration above zero and up to a day, such as 500ms, 10s or 2m"))
         }
-        (Kind::Rate, Value::Text(text)) => text.parse::<Rate>().err().map(|why| invalid(text).fix(why)),
+        (Kind::Rate, Value::Text(text)) => text
+            .parse::<Rate>()
+            .err()
+            .map(|_| invalid(text).fix("write a rate such as 20/s, 600/min, 1000/h or 5000/day")),
         (Kind::Integer(least, most), Value::Number(number))
             if !number.as_i64().is_some_and(|number| (*least..=*most).contains(&number)) =>
         {

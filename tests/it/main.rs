@@ -1,10 +1,14 @@
 //! End-to-end tests. They are modules of one binary, since each test binary costs a link.
 
+mod bind;
 mod cli;
 mod damaged;
 mod engine;
 mod generated;
 mod harness;
+mod lints;
+mod packs;
+mod reference;
 mod regeneration;
 mod spec;
 mod support;

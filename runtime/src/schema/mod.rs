@@ -23,7 +23,7 @@ use serde_json::{Map, Number, Value, json};
 use explain::Explainer;
 use findings::{Finding, Problem};
 pub use keywords::{Constraints, allowed_values, constrains, has_type, types};
-pub use portable::portable;
+pub use portable::{is_abridged, portable};
 pub use secrets::is_marked_secret;
 pub use walk::{definition_name, references};
 

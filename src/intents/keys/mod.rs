@@ -1,12 +1,14 @@
 //! Every key of an intents file, with its type and help. The parser, the editors' schema and the manual read these.
 
 mod argument;
+mod editor;
 mod file;
 mod tool;
 
 use std::fmt;
 
 pub use argument::SCHEMA;
+pub use editor::json_schema;
 pub use file::FILE;
 pub use tool::{CALL, PAGING_KINDS};
 
@@ -66,6 +68,7 @@ pub enum Kind {
     Either(&'static [Kind]),
 }
 
+static WHOLE_FILE: Kind = Kind::Table(&FILE);
 const TEXTS: Kind = Kind::List(&Kind::Text);
 const ACCESS: Kind = Kind::Word(&["read", "write"]);
 const ERRORS: Kind = Kind::Map(&Kind::Template);
@@ -75,8 +78,26 @@ const fn key(name: &'static str, kind: Kind, help: &'static str) -> Key {
     Key { name, kind, help }
 }
 
+/// All sections, each before those within it.
+pub fn sections() -> Vec<&'static Section> {
+    let mut found: Vec<&Section> = vec![];
+    let mut waiting = vec![&WHOLE_FILE];
+    while let Some(kind) = waiting.pop() {
+        match kind {
+            Kind::Table(section) if found.iter().all(|known| known.name != section.name) => {
+                found.push(section);
+                waiting.extend(section.keys().rev().map(|key| &key.kind));
+            }
+            Kind::List(kind) | Kind::Map(kind) => waiting.push(kind),
+            Kind::Either(kinds) => waiting.extend(*kinds),
+            _ => {}
+        }
+    }
+    found
+}
+
 impl Section {
-    pub fn keys(&self) -> impl Iterator<Item = &'static Key> + Clone + use<> {
+    pub fn keys(&self) -> impl DoubleEndedIterator<Item = &'static Key> + use<> {
         self.groups.iter().copied().flatten()
     }
 
@@ -99,8 +120,8 @@ impl fmt::Display for Kind {
             Kind::Number => "number".to_owned(),
             Kind::Integer(..) => "integer".to_owned(),
             Kind::Any => "any value".to_owned(),
-            Kind::List(kind) => format!("list of ({kind})"),
-            Kind::Map(kind) => format!("table of ({kind})"),
+            Kind::List(kind) => format!("[{kind}, …]"),
+            Kind::Map(kind) => format!("{{ NAME = {kind} }}"),
             Kind::Table(section) => format!("{} table", section.name),
             Kind::Either(kinds) => kinds.iter().map(Kind::to_string).collect::<Vec<_>>().join(" or "),
         };

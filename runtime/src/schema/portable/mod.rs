@@ -23,19 +23,25 @@ const NODE_COST: usize = 4;
 
 /// The root is one object with no combinators; below it, each schema has one `type` or is an `anyOf` of such.
 pub fn portable(schema: &Value, definitions: &Value) -> Map<String, Value> {
-    let draw = |detail, is_last| {
-        let mut drawing = Drawing { definitions, detail, is_last, left: BUDGET, around: Vec::new(), nesting: 0 };
-        let mut root = Map::from_iter([("type".to_owned(), "object".into()), ("properties".to_owned(), json!({}))]);
-        drawing.fields(&walk::expand(&[schema], &["allOf"], definitions), 0, &mut root);
-        (drawing.left > 0, root)
-    };
-    let fits = |root: &Node| serde_json::to_vec(root).is_ok_and(|text| text.len() <= BUDGET);
-    DETAILS
-        .iter()
-        .map(|detail| draw(detail, false))
-        .find(|(is_whole, root)| *is_whole && fits(root))
-        .unwrap_or_else(|| draw(&LEAST_DETAIL, true))
-        .1
+    let fitting = DETAILS.iter().find_map(|detail| draw_within_budget(schema, definitions, detail));
+    fitting.unwrap_or_else(|| draw(schema, definitions, &LEAST_DETAIL, true).1)
+}
+
+/// Whether [`portable`] has to give up detail to be small enough.
+pub fn is_abridged(schema: &Value, definitions: &Value) -> bool {
+    draw_within_budget(schema, definitions, &DETAILS[0]).is_none()
+}
+
+fn draw_within_budget(schema: &Value, definitions: &Value, detail: &Detail) -> Option<Node> {
+    let (is_whole, root) = draw(schema, definitions, detail, false);
+    (is_whole && serde_json::to_vec(&root).is_ok_and(|text| text.len() <= BUDGET)).then_some(root)
+}
+
+fn draw(schema: &Value, definitions: &Value, detail: &Detail, is_last: bool) -> (bool, Node) {
+    let mut drawing = Drawing { definitions, detail, is_last, left: BUDGET, around: Vec::new(), nesting: 0 };
+    let mut root = Map::from_iter([("type".to_owned(), "object".into()), ("properties".to_owned(), json!({}))]);
+    drawing.fields(&walk::expand(&[schema], &["allOf"], definitions), 0, &mut root);
+    (drawing.left > 0, root)
 }
 
 /// One attempt, at one level of detail.
