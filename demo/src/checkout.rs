@@ -7,6 +7,9 @@ use std::{env, fs};
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
+/// The cargo profile that this program was compiled in.
+pub const PROFILE: &str = if cfg!(debug_assertions) { "dev" } else { "release" };
+
 /// What `cargo run` and `cargo test` tell a program about its package. Some build scripts watch these, so a nested
 /// cargo that inherited them would recompile dependencies.
 const PACKAGE_VARIABLES: [&str; 4] = ["CARGO_BIN_", "CARGO_MANIFEST_", "CARGO_PKG_", "OUT_DIR"];

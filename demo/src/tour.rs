@@ -6,14 +6,13 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, ensure};
 use mcpgen_demo::apis::Api;
 use mcpgen_demo::apis::staffing::Staffing;
-use mcpgen_demo::checkout;
+use mcpgen_demo::checkout::{self, PROFILE};
 use rmcp::ServiceExt;
 use rmcp::model::CallToolRequestParams;
 use rmcp::transport::TokioChildProcess;
 use serde_json::Map;
 use tokio::runtime::Runtime;
 
-const PROFILE: &str = if cfg!(debug_assertions) { "dev" } else { "release" };
 const MISSION: &str = "m-101";
 
 pub fn run() -> Result<()> {

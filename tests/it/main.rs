@@ -4,6 +4,7 @@ mod bind;
 mod cli;
 mod damaged;
 mod engine;
+mod examples;
 mod generated;
 mod harness;
 mod lints;
