@@ -30,9 +30,7 @@ pub fn explain(calls: &Calls<'_>, errors: Vec<Diagnostic>) -> Vec<Break> {
         }
         Break { diagnostic, cause, renamed_to }
     });
-    let mut breaks: Vec<_> = explained.collect();
-    breaks.sort_by(|left, right| left.diagnostic.tool.cmp(&right.diagnostic.tool));
-    breaks
+    explained.collect()
 }
 
 type Cause = Option<(String, Option<String>)>;
@@ -43,7 +41,7 @@ fn lost_operation(diagnostic: &Diagnostic, calls: &[Call<'_>]) -> Cause {
         calls.iter().map(|call| call.pair).find(|pair| is_quoted(&pair.old.name()) || is_quoted(&route(pair.old)))?;
     let by_route = is_quoted(&route(pair.old));
     let name = if by_route { route(pair.old) } else { pair.old.name() };
-    Some(match pair.new.map(|new| if by_route { route(new) } else { new.name() }) {
+    Some(match pair.successor().map(|new| if by_route { route(new) } else { new.name() }) {
         Some(successor) => (format!("`{name}` is gone, probably renamed to `{successor}`"), Some(successor)),
         None => (format!("`{name}` is gone, and no new operation resembles it"), None),
     })

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use indexmap::IndexSet;
 use mcpgen_runtime::plan::{self, Action, Plan, Tool};
 
-use super::operations::{Operations, Pair};
-use super::{Side, Unrelated};
+use super::operations::{Operations, Pair, route};
+use super::{Side, Unrelated, reads};
 use crate::arguments::argument_name;
 use crate::contract::{Change, Difference};
 
@@ -18,8 +18,10 @@ pub struct Call<'p> {
     planned: &'p plan::Call,
     /// The reply reaches the caller as it came, so every field of it concerns the tool.
     passes_reply: bool,
-    /// The tool is in the new Plan too.
-    survives: bool,
+    /// The paths of the reply fields that it reads.
+    reads: Vec<String>,
+    /// The tool in the new Plan.
+    successor: Option<&'p Tool>,
 }
 
 pub fn tools(plan: &Plan) -> impl Iterator<Item = &Tool> {
@@ -40,15 +42,20 @@ impl<'p> Calls<'p> {
         for pair in &operations.pairs {
             by_name.entry(pair.old.name()).or_default().push(pair);
         }
-        let surviving: HashSet<_> = tools(new.plan).map(|tool| &tool.name).collect();
+        let new_tools: HashMap<_, _> = tools(new.plan).map(|tool| (&tool.name, tool)).collect();
+        let mut reads: HashMap<_, Vec<_>> = HashMap::new();
+        for read in &old.project.reads {
+            reads.entry((&read.tool, &read.operation)).or_default().push(reads::path(&read.path));
+        }
         let calls = |tool: &'p Tool| {
             let call = |planned: &'p plan::Call| {
                 let plan::Operation { id, method, path, .. } = &*planned.operation;
                 let namesakes = by_name.get(id)?;
                 let exact = namesakes.iter().find(|pair| pair.old.method == *method && pair.old.path == *path);
                 let passes_reply = tool.result.is_none() && planned.result.is_none();
-                let survives = surviving.contains(&tool.name);
-                Some(Call { pair: exact.or(namesakes.first())?, planned, passes_reply, survives })
+                let reads = reads.get(&(&tool.name, id)).cloned().unwrap_or_default();
+                let successor = new_tools.get(&tool.name).copied();
+                Some(Call { pair: exact.or(namesakes.first())?, planned, passes_reply, reads, successor })
             };
             (tool.name.as_str(), made_by(tool).filter_map(call).collect())
         };
@@ -57,6 +64,29 @@ impl<'p> Calls<'p> {
 
     pub fn of_tool(&self, tool: &str) -> &[Call<'p>] {
         self.0.get(tool).map_or(&[], Vec::as_slice)
+    }
+
+    /// Tools that would silently call another operation, because the id that they use has passed to it.
+    pub fn redirected(&self) -> impl Iterator<Item = Change> {
+        self.0.iter().flat_map(|(tool, calls)| calls.iter().map(move |call| (tool, call))).filter_map(|(tool, call)| {
+            let (heir, original) = (call.pair.new?, call.pair.at_route?);
+            let calls_original = made_by(call.successor?).any(|now| now.operation.id == original.name());
+            let message = || {
+                format!(
+                    "`{}` now means `{}`, while `{}` has become `{}`",
+                    heir.name(),
+                    route(heir),
+                    route(original),
+                    original.name()
+                )
+            };
+            (!std::ptr::eq(heir, original) && !calls_original).then(|| Change {
+                tool: (*tool).to_owned(),
+                code: "operation-replaced",
+                breaking: true,
+                message: message(),
+            })
+        })
     }
 
     /// The changes that are worth a tool's author's notice, and a count of the rest. `broken` tools have had their say.
@@ -75,10 +105,11 @@ impl<'p> Calls<'p> {
                     note(*code, message);
                 }
                 for difference in &call.pair.reply {
-                    if call.passes_reply {
+                    let is_read = call.reads(difference);
+                    if is_read && (call.passes_reply || !broken.contains(tool)) {
                         note(difference.kind.code(), &difference.of("the reply", "reply field"));
                     }
-                    if call.passes_reply { &mut used } else { &mut unused }.insert(std::ptr::from_ref(difference));
+                    if is_read { &mut used } else { &mut unused }.insert(std::ptr::from_ref(difference));
                 }
                 for difference in &call.pair.request {
                     let is_bound = call.binds(difference);
@@ -90,7 +121,7 @@ impl<'p> Calls<'p> {
                 }
             }
             let change = |(code, message)| Change { tool: (*tool).to_owned(), code, breaking: false, message };
-            if calls.iter().all(|call| call.survives) {
+            if calls.iter().all(|call| call.successor.is_some()) {
                 changes.extend(notes.into_iter().map(change));
             }
         }
@@ -107,6 +138,18 @@ impl<'p> Calls<'p> {
 }
 
 impl Call<'_> {
+    /// The field is read, or lies in one that is taken whole: one that is read, with nothing read inside it.
+    fn reads(&self, difference: &Difference) -> bool {
+        let is_inside =
+            |inner: &str, outer: &str| inner.strip_prefix(outer).is_some_and(|rest| rest.starts_with(['.', '[']));
+        let path = difference.path.replace(".*", "[]");
+        let holds = |read: &String| is_inside(&path, read) && !self.reads.iter().any(|other| is_inside(other, read));
+        self.passes_reply
+            || (path.is_empty() && !self.reads.is_empty())
+            || self.reads.contains(&path)
+            || self.reads.iter().any(holds)
+    }
+
     fn binds(&self, difference: &Difference) -> bool {
         let top = difference.path.split(['.', '[']).next().unwrap_or_default();
         let names = [argument_name(&difference.path), argument_name(top)];

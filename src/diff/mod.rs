@@ -3,6 +3,7 @@
 mod breaks;
 mod calls;
 mod operations;
+mod reads;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
@@ -67,12 +68,16 @@ pub fn compare(old: &Project, new: &Project) -> Report {
     };
     let operations = Operations::compare(old, new);
     let calls = Calls::of(old, new, &operations);
-    let breaks = breaks::explain(&calls, fresh);
+    let mut breaks = breaks::explain(&calls, fresh);
+    breaks.extend(reads::retyped(&old.project.reads, &new.project.reads));
+    breaks.sort_by(|left, right| left.diagnostic.tool.cmp(&right.diagnostic.tool));
 
     // What is left of a tool that does not build says nothing about its contract.
     let [unbuilt_before, unbuilt_now] =
         [old, new].map(|side| errors(side.project).filter_map(|error| error.tool.as_deref()).collect::<BTreeSet<_>>());
     let mut contract = Contract::changes(&Contract::of(old.plan), &Contract::of(new.plan));
+    contract.extend(calls.redirected());
+    contract.sort_by(|left, right| (&left.tool, !left.breaking).cmp(&(&right.tool, !right.breaking)));
     contract.retain(|change| !unbuilt_before.contains(&*change.tool) && !unbuilt_now.contains(&*change.tool));
     explain_removals(&mut contract, new, &calls);
 
@@ -101,18 +106,16 @@ fn identity(diagnostic: &Diagnostic) -> (&'static str, Result<(&str, usize), &st
 /// An exposed tool is named after its operation, so it goes when that is renamed or can no longer be used.
 fn explain_removals(contract: &mut [Change], new: Side<'_>, calls: &Calls<'_>) {
     let reasons: HashMap<_, _> = new.project.skipped.iter().map(|lost| (&*lost.operation, &lost.reason)).collect();
-    let added: HashSet<_> =
-        contract.iter().filter(|change| change.code == "tool-added").map(|change| change.tool.clone()).collect();
-    let new_tools = calls::tools(new.plan).filter(|tool| added.contains(&tool.name));
+    let new_tools = calls::tools(new.plan).filter(|tool| tool.steps.len() == 1 && tool.result.is_none());
     let by_operation: HashMap<_, _> =
         new_tools.filter_map(|tool| Some((&*calls::made_by(tool).next()?.operation.id, &tool.name))).collect();
     for change in contract.iter_mut().filter(|change| change.code == "tool-removed") {
         let Some(call) = calls.of_tool(&change.tool).first() else { continue };
-        let name = call.pair.new.unwrap_or(call.pair.old).name();
+        let name = call.pair.successor().unwrap_or(call.pair.old).name();
         change.message += &match (by_operation.get(&*name), reasons.get(&*name)) {
             (Some(tool), _) => format!(", probably renamed to `{tool}`"),
             (_, Some(reason)) => format!(", as `{name}` can no longer be used: {reason}"),
-            _ if call.pair.new.is_none() => format!(", as the spec no longer has `{name}`"),
+            _ if call.pair.successor().is_none() => format!(", as the spec no longer has `{name}`"),
             _ => format!(", as the intents no longer expose `{name}`"),
         };
     }

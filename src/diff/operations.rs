@@ -22,6 +22,8 @@ pub struct Operations<'p> {
 pub struct Pair<'p> {
     pub old: &'p Operation,
     pub new: Option<&'p Operation>,
+    /// The new operation at its route. Generated ids such as `delete_2` move between routes, so this may be another.
+    pub at_route: Option<&'p Operation>,
     /// Its name, route, server or credentials: each a code and a sentence.
     pub moves: Vec<(&'static str, String)>,
     /// A parameter's path is its name; the body's fields stand beside them.
@@ -34,8 +36,11 @@ impl<'p> Operations<'p> {
         let (in_old, in_new) = (|name: &str| old.api.schemas.get(name), |name: &str| new.api.schemas.get(name));
         let mut comparison = Comparison::new(&in_old, &in_new);
         let (successors, added) = successors(&old.api.operations, &new.api.operations);
+        let by_route: HashMap<_, _> =
+            new.api.operations.iter().map(|operation| (route(operation), operation)).collect();
         let pair = |(before, after): (&'p Operation, Option<&'p Operation>)| {
-            let mut pair = Pair { old: before, new: after, moves: Vec::new(), request: Vec::new(), reply: Vec::new() };
+            let at_route = by_route.get(&route(before)).copied();
+            let mut pair = Pair { old: before, new: after, at_route, moves: vec![], request: vec![], reply: vec![] };
             if let Some(after) = after {
                 pair.moves = moves((old.api, before), (new.api, after));
                 pair.request = request(&mut comparison, before, after);
@@ -44,6 +49,13 @@ impl<'p> Operations<'p> {
             pair
         };
         Self { pairs: old.api.operations.iter().zip(successors).map(pair).collect(), added }
+    }
+}
+
+impl<'p> Pair<'p> {
+    /// What to call in the old one's place.
+    pub fn successor(&self) -> Option<&'p Operation> {
+        self.at_route.or(self.new)
     }
 }
 

@@ -5,6 +5,7 @@ mod cli;
 mod damaged;
 mod engine;
 mod examples;
+mod diff;
 mod generated;
 mod harness;
 mod lints;
