@@ -12,6 +12,10 @@ mod lints;
 mod packs;
 mod reference;
 mod regeneration;
+#[cfg(unix)]
+mod services;
 mod spec;
 mod support;
 mod templates;
+mod upstream;
+mod wire;

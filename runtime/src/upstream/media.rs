@@ -6,7 +6,7 @@ const TEXT_SUBTYPES: [&str; 12] =
     ["xml", "yaml", "toml", "csv", "javascript", "graphql", "sql", "ndjson", "jsonl", "jsonlines", "json-seq", "jwt"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+pub enum Kind {
     Json,
     Form,
     Multipart,
@@ -14,7 +14,7 @@ pub(super) enum Kind {
     Binary,
 }
 
-pub(super) fn kind(media_type: &str) -> Kind {
+pub fn kind(media_type: &str) -> Kind {
     let (main, subtype) = essence(media_type).split_once('/').unwrap_or_default();
     let suffix = subtype.rsplit('+').next().unwrap_or(subtype);
     let is = |name: &str| suffix.strip_prefix("x-").unwrap_or(suffix).eq_ignore_ascii_case(name);
@@ -32,7 +32,7 @@ pub(super) fn kind(media_type: &str) -> Kind {
 }
 
 /// The type without its parameters.
-pub(super) fn essence(media_type: &str) -> &str {
+pub fn essence(media_type: &str) -> &str {
     media_type.split(';').next().unwrap_or(media_type).trim()
 }
 

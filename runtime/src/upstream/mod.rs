@@ -4,7 +4,7 @@
 //! sends it and scrubs the reply. Every error is prose for the agent. This module knows nothing of tools or steps.
 
 mod credentials;
-mod media;
+pub mod media;
 mod origin;
 mod reply;
 mod request;
@@ -62,7 +62,7 @@ struct Upstream {
     base_url_variable: String,
     /// From the variable, which also replaces the operations' own URLs.
     chosen_url: Option<Url>,
-    planned_url: Option<String>,
+    planned_url: Result<Url, &'static str>,
     timeout: Duration,
     credentials: Credentials,
     limits: Limits,
@@ -144,7 +144,7 @@ impl Upstream {
             name: api.name.clone(),
             base_url_variable,
             chosen_url,
-            planned_url: api.base_url.clone(),
+            planned_url: api.base_url.as_ref().map_or(Err("is not known"), |text| origin::parse(text, None)),
             timeout: api.timeout.unwrap_or(DEFAULT_TIMEOUT),
             credentials: Credentials::new(&prefix, &api.schemes, options, shared),
             limits: Limits::new(api.rate),
@@ -152,13 +152,13 @@ impl Upstream {
     }
 
     fn base_url(&self, operation: &Operation) -> Result<Cow<'_, Url>, String> {
-        if let Some(url) = &self.chosen_url {
-            return Ok(Cow::Borrowed(url));
-        }
-        let advice = |why: &str| {
-            format!("The API's address {why}. Whoever runs this server must set {}.", self.base_url_variable)
+        let url = match (&self.chosen_url, &operation.base_url) {
+            (Some(url), _) => Ok(Cow::Borrowed(url)),
+            (None, Some(text)) => origin::parse(text, None).map(Cow::Owned),
+            (None, None) => self.planned_url.as_ref().map(Cow::Borrowed).map_err(|why| *why),
         };
-        let text = operation.base_url.as_ref().or(self.planned_url.as_ref()).ok_or_else(|| advice("is not known"))?;
-        origin::parse(text, None).map(Cow::Owned).map_err(advice)
+        url.map_err(|why| {
+            format!("The API's address {why}. Whoever runs this server must set {}.", self.base_url_variable)
+        })
     }
 }

@@ -1,7 +1,7 @@
 //! Keeps the latest of a line of rotated refresh tokens, for restarts and for other processes of the same server.
 
-use std::fs::{self, DirBuilder, File, OpenOptions, TryLockError};
-use std::io::{self, Write};
+use std::fs::{self, File, TryLockError};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -9,6 +9,8 @@ use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use secrecy::{ExposeSecret, SecretString};
 use sha2::{Digest, Sha256};
 use url::Url;
+
+use crate::private;
 
 const LOCK_POLL: Duration = Duration::from_millis(20);
 
@@ -24,7 +26,7 @@ impl TokenFile {
         let hash = Sha256::new().chain_update(token_url.as_str()).chain_update(configured.expose_secret()).finalize();
         let path = state_folder.join("refresh-tokens").join(BASE64_URL_SAFE_NO_PAD.encode(&hash[..18]));
         // A folder that cannot be written is reported when there is something to save.
-        let lock = create_private(&path.with_extension("lock")).ok();
+        let lock = private::append_to(&path.with_extension("lock")).ok();
         while let Some(Err(TryLockError::WouldBlock)) = lock.as_ref().map(File::try_lock) {
             tokio::time::sleep(LOCK_POLL).await;
         }
@@ -38,7 +40,8 @@ impl TokenFile {
     /// Whether it worked. A failure goes to the log, since the call itself can go on.
     pub fn save(&self, token: &str) -> bool {
         let draft = self.path.with_extension("new");
-        let saved = create_private(&draft).and_then(|mut file| {
+        let saved = private::append_to(&draft).and_then(|mut file| {
+            file.set_len(0)?;
             file.write_all(token.as_bytes())?;
             file.sync_all()?;
             fs::rename(&draft, &self.path)
@@ -49,15 +52,4 @@ impl TokenFile {
         }
         saved.is_ok()
     }
-}
-
-fn create_private(path: &Path) -> io::Result<File> {
-    let (mut folder, mut file) = (DirBuilder::new(), OpenOptions::new());
-    #[cfg(unix)]
-    {
-        std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
-        std::os::unix::fs::OpenOptionsExt::mode(&mut file, 0o600);
-    }
-    folder.recursive(true).create(path.parent().unwrap_or(path))?;
-    file.write(true).create(true).truncate(true).open(path)
 }

@@ -37,12 +37,12 @@ pub(super) fn encode(body: &Body, arguments: &Val) -> Result<Option<(String, Byt
         Val::TStr(_) if kind != Kind::Json => "text/plain",
         _ => "application/json",
     });
-    let bytes = match kind {
+    let encoded = refuse_others_names(body, &value).and_then(|()| match kind {
         Kind::Multipart => multipart::encode(&body.media_type, &value, &body.encodings).map(Some),
         Kind::Form if is_object => form(&value, &body.encodings).map(|text| Some((media_type.to_owned(), text.into()))),
         _ => in_charset(media_type, text_as(media_type, &value)).map(|bytes| Some((media_type.to_owned(), bytes))),
-    };
-    bytes.map_err(|why| format!("The body {why}."))
+    });
+    encoded.map_err(|why| format!("The body {why}."))
 }
 
 /// A value in a media type that has no fields: JSON for JSON, and otherwise a string as it is, XML for example.
@@ -65,7 +65,7 @@ pub(super) fn form(object: &Val, encodings: &[Encoding]) -> Result<String, Strin
                 })
                 .collect(),
             Some(&Encoding { style: Some((style, explode)), .. }) => {
-                styled_field(&Writer { style, explode, escape }, &name, object, encodings)
+                Writer { style, explode, escape }.pairs(&name, value)
             }
             _ => {
                 let media_type = encoding.and_then(|encoding| encoding.media_type.as_deref()).unwrap_or_default();
@@ -79,20 +79,20 @@ pub(super) fn form(object: &Val, encodings: &[Encoding]) -> Result<String, Strin
     Ok(pairs.join("&"))
 }
 
-/// The pairs of one field of `object`. An exploded object's keys must not pose as the fields beside it.
-pub(super) fn styled_field(
-    writer: &Writer,
-    name: &str,
-    object: &Val,
-    encodings: &[Encoding],
-) -> Result<Vec<Pair>, String> {
-    let value = value::field(object, name).unwrap_or(&Val::Null);
-    let is_taken = |key: &str| value::field(object, key).is_some() || encodings.iter().any(|it| it.field == key);
-    let is_spread = writer.explode && writer.style != Style::DeepObject;
-    match style::fields(value).find(|(key, _)| is_spread && key != name && is_taken(key)) {
-        Some((key, _)) => Err(format!("has the key `{key}`, which is the name of another field")),
-        None => writer.pairs(name, value),
+/// An exploded object's keys become fields of the form, where they must not pose as the others.
+fn refuse_others_names(body: &Body, object: &Val) -> Result<(), String> {
+    let is_declared =
+        |key: &str| matches!(&body.arguments, BodyArguments::Fields(names) if names.iter().any(|(_, it)| it == key));
+    for encoding in &body.encodings {
+        if let (Some((style, true)), Some(value)) = (encoding.style, value::field(object, &encoding.field))
+            && style != Style::DeepObject
+            && let Some((key, _)) = style::fields(value)
+                .find(|(key, _)| *key != encoding.field && (is_declared(key) || value::field(object, key).is_some()))
+        {
+            return Err(field_fault(&encoding.field, &format!("has the key `{key}`, the name of another field")));
+        }
     }
+    Ok(())
 }
 
 pub(super) fn field_fault(name: &str, why: &str) -> String {
@@ -123,7 +123,7 @@ impl File {
         let bytes = match (text("content"), text("content_base64")) {
             (Some(content), None) => content.as_bytes().to_vec(),
             (None, Some(encoded)) => STANDARD_PAD_INDIFFERENT
-                .decode(encoded.split_ascii_whitespace().collect::<String>())
+                .decode(encoded.split_ascii_whitespace().collect::<String>().replace('-', "+").replace('_', "/"))
                 .map_err(|_| "has a `content_base64` that is not valid base64")?,
             _ => return Err("must be a file with exactly one of `content` and `content_base64`".to_owned()),
         };

@@ -22,7 +22,7 @@ pub(super) fn encode(media_type: &str, object: &Val, encodings: &[Encoding]) -> 
     }
     let mut parts = Vec::new();
     for (name, value) in style::fields(object) {
-        parts.extend(parts_of(&name, value, object, encodings).map_err(|why| body::field_fault(&name, &why))?);
+        parts.extend(parts_of(&name, value, encodings).map_err(|why| body::field_fault(&name, &why))?);
     }
 
     // No content can hold its own hash, and unlike a random boundary this one leaves equal requests equal.
@@ -39,7 +39,7 @@ pub(super) fn encode(media_type: &str, object: &Val, encodings: &[Encoding]) -> 
     Ok((format!("{media_type}; boundary={boundary}"), bytes.into()))
 }
 
-fn parts_of(name: &str, value: &Val, object: &Val, encodings: &[Encoding]) -> Result<Vec<Part>, String> {
+fn parts_of(name: &str, value: &Val, encodings: &[Encoding]) -> Result<Vec<Part>, String> {
     let encoding = encodings.iter().find(|encoding| encoding.field == name);
     let declared = encoding.and_then(|encoding| encoding.media_type.as_deref());
     match encoding {
@@ -52,7 +52,7 @@ fn parts_of(name: &str, value: &Val, object: &Val, encodings: &[Encoding]) -> Re
             })
             .collect(),
         Some(&Encoding { style: Some((style, explode)), .. }) => {
-            let pairs = body::styled_field(&Writer { style, explode, escape: Escape::None }, name, object, encodings)?;
+            let pairs = Writer { style, explode, escape: Escape::None }.pairs(name, value)?;
             Ok(pairs.into_iter().map(|pair| Part::new(&pair.name, None, None, pair.value.into())).collect())
         }
         _ => Ok(style::items(value)

@@ -78,6 +78,8 @@ fn backslashed(rest: &[u8]) -> Option<(char, usize)> {
         b't' => Some(('\t', 1)),
         b'n' => Some(('\n', 1)),
         b'r' => Some(('\r', 1)),
+        // These start an outer layer's escape, which must be undone first.
+        b'%' | b'&' => None,
         byte => byte.is_ascii_punctuation().then_some((byte.into(), 1)),
     }
 }

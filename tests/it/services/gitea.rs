@@ -1,0 +1,101 @@
+//! `specs/gitea/intents.toml` against Gitea, with the spec that the running server gives.
+
+use std::fs;
+use std::os::unix::fs::{MetadataExt, chown};
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::Command;
+
+use serde_json::json;
+
+use super::{Service, free_port, json_of, text_of};
+use crate::support::{Client, Era, project, run};
+
+const NOBODY: u32 = 65534;
+
+const SETTINGS: &str = "\
+[database]
+DB_TYPE = sqlite3
+SQLITE_JOURNAL_MODE = WAL
+[security]
+INSTALL_LOCK = true
+[cron.update_checker]
+ENABLED = false
+[api]
+MAX_RESPONSE_ITEMS = 5
+[server]
+HTTP_ADDR = 127.0.0.1
+DOMAIN = 127.0.0.1
+DISABLE_SSH = true
+OFFLINE_MODE = true
+";
+
+/// The service and an administrator's token.
+fn start(folder: &Path) -> (Service, String) {
+    let (port, settings) = (free_port(), folder.join("app.ini"));
+    fs::write(&settings, format!("{SETTINGS}HTTP_PORT = {port}\n")).unwrap();
+    // Gitea refuses to run as root.
+    let is_root = fs::metadata(&settings).unwrap().uid() == 0;
+    if is_root {
+        chown(folder, Some(NOBODY), None).and(chown(&settings, Some(NOBODY), None)).unwrap();
+    }
+    let gitea = |arguments: &str| {
+        let mut command = Command::new("gitea");
+        command.current_dir(folder).env("HOME", folder).arg("-w").arg(folder).arg("-c").arg(&settings);
+        if is_root {
+            command.uid(NOBODY).gid(NOBODY).env("USER", "nobody");
+        }
+        command.args(arguments.split(' '));
+        command
+    };
+    run(&mut gitea("migrate")).exits(0);
+    run(&mut gitea("admin user create --username ada --random-password --email ada@example.com --admin --must-change-password=false")).exits(0);
+    let output = run(&mut gitea("admin user generate-access-token --username ada --scopes all --raw")).exits(0);
+    (Service::start(gitea("web"), port, "/api/healthz"), output.stdout.lines().last().unwrap().to_owned())
+}
+
+#[test]
+#[ignore = "needs gitea on PATH"]
+fn counts_pages_writes_uploads_and_tells_errors_apart() {
+    let folder = tempfile::tempdir().unwrap();
+    let (gitea, token) = start(folder.path());
+    let create = |path: &str, body| json_of(gitea.post(&format!("/api/v1{path}"), body).bearer_auth(&token));
+    create("/user/repos", json!({ "name": "shop", "private": true }));
+    let bug = create("/repos/ada/shop/labels", json!({ "name": "bug", "color": "#aa0000" }));
+    for number in 1..=13 {
+        let labels = if number % 2 == 0 { json!([bug["id"]]) } else { json!([]) };
+        create("/repos/ada/shop/issues", json!({ "title": "Seeded", "labels": labels, "closed": number > 10 }));
+    }
+
+    let project = project("", include_str!("../../../specs/gitea/intents.toml"));
+    let serve = |token: &str| {
+        let mut command = project.program(env!("CARGO_BIN_EXE_mcpgen"));
+        command.args([
+            "serve",
+            &format!("{}/swagger.v1.json", gitea.url),
+            "--intents",
+            "intents.toml",
+            "--allow-writes",
+        ]);
+        command.env("GITEA_BASE_URL", format!("{}/api/v1", gitea.url)).env("GITEA_AUTHORIZATION_HEADER_TOKEN", token);
+        Client::start(command, Era::Legacy)
+    };
+    let mut client = serve(&token);
+    let counts = client.call("count_issues", json!({ "owner": "ada", "repo": "shop" })).ok().structured;
+    assert_eq!(counts, json!({ "total": 13, "open": 10, "open_by_label": [{ "label": "bug", "issues": 5 }] }));
+
+    let attachment = json!({ "filename": "crash é.txt", "content": "one\r\n--two\r\n" });
+    let report = json!({ "owner": "ada", "repo": "shop", "title": "Crash & burn", "attachment": attachment });
+    assert_eq!(client.call("report_bug", report).ok().structured["number"], 14);
+    let issue = json_of(gitea.get("/api/v1/repos/ada/shop/issues/14").bearer_auth(&token));
+    assert_eq!([&issue["title"], &issue["assets"][0]["name"]], ["Crash & burn", "crash é.txt"]);
+    let download = gitea.get(&format!("/attachments/{}", issue["assets"][0]["uuid"].as_str().unwrap()));
+    assert_eq!(text_of(download.bearer_auth(&token)), "one\r\n--two\r\n");
+
+    let issue = |number| json!({ "owner": "ada", "repo": "shop", "number": number });
+    client.call("read_issue", issue(14)).ok().says("crash é.txt");
+    client.call("read_issue", issue(99)).error().says("has no issue 99").never_says("GITEA_");
+    let wrong = "0123456789abcdef0123456789abcdef01234567";
+    let refused = serve(wrong).call("read_issue", issue(14)).error();
+    refused.says("GITEA_AUTHORIZATION_HEADER_TOKEN").never_says("has no issue").never_says(wrong);
+}
