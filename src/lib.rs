@@ -11,5 +11,6 @@ pub mod intents;
 mod lint;
 mod printable;
 pub mod project;
+pub mod shape;
 pub mod source;
 pub mod spec;

@@ -9,6 +9,7 @@ use crate::bind;
 pub use crate::bind::Skipped;
 use crate::diagnostic::Diagnostic;
 use crate::intents::{self, Intents, Text};
+use crate::shape::{self, FieldRead};
 use crate::spec::{self, LoadOptions};
 
 #[derive(Clone, Debug, Default)]
@@ -30,6 +31,8 @@ pub struct Project {
     pub api: Option<spec::Api>,
     /// Operations that were to be exposed and cannot be used.
     pub skipped: Vec<Skipped>,
+    /// The fields of replies that the tools read.
+    pub reads: Vec<FieldRead>,
     /// By file and place.
     pub diagnostics: Vec<Diagnostic>,
     /// Warnings about the design, for `check`. There are none after an error.
@@ -59,7 +62,8 @@ impl Project {
             return;
         };
         let specs = self.load_specs(&intents, inputs);
-        let bound = bind::bind(&intents, &specs, &mut self.diagnostics);
+        let mut bound = bind::bind(&intents, &specs, &mut self.diagnostics);
+        self.reads = shape::check(&intents, &mut bound, &mut self.diagnostics);
         if !self.diagnostics.iter().any(Diagnostic::is_error) {
             self.lints = crate::lint::check(&intents, &bound);
         }

@@ -31,6 +31,7 @@ use self::language::Language;
 pub(crate) use self::names::CATALOG_TOOLS;
 use self::operations::Operations;
 pub use self::operations::Target;
+pub use self::with::argument;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::intents::{self, Intents};
 use crate::spec;

@@ -14,6 +14,8 @@ mod reference;
 mod regeneration;
 #[cfg(unix)]
 mod services;
+mod shape;
+mod shape_mutations;
 mod spec;
 mod support;
 mod templates;

@@ -5,7 +5,7 @@
 use super::syntax::{Def, Pattern, Term, for_each_child};
 use jaq_core::load::lex::StrPart;
 use jaq_core::load::parse::BinaryOp;
-use jaq_core::ops::Cmp;
+use jaq_core::ops::{Cmp, Math};
 use jaq_core::path::{Opt, Part, Path};
 use std::mem::take;
 
@@ -29,6 +29,11 @@ impl Rewriter<'_> {
         match term {
             Term::Obj(entries) if !entries.is_empty() => *term = self.object(take(entries)),
             Term::Arr(Some(items)) => self.skip_absent(items),
+            Term::Str(format, parts) if parts.iter().filter(|part| part_branches(part)).count() > 1 => {
+                let strings = take(parts).into_iter().map(|part| Term::Str(*format, vec![part]));
+                *term =
+                    strings.reduce(|left, right| operation(left, BinaryOp::Math(Math::Add), right)).unwrap_or_default();
+            }
             // In jq, the state is the update's last output, or null.
             Term::Fold("reduce", _, _, arguments) if self.is_authored => {
                 arguments[1] = Term::Call("__last", vec![take(&mut arguments[1])]);
@@ -42,11 +47,13 @@ impl Rewriter<'_> {
 
     pub fn definition(&self, definition: &mut Def<'_>) {
         self.term(&mut definition.body);
-        // jq lets `def f($x)` say `x` for `$x`.
-        for parameter in definition.args.iter().filter(|parameter| parameter.starts_with('$')) {
-            if calls(&mut definition.body, &parameter[1..], 0) {
-                let alias = Def { name: &parameter[1..], args: Vec::new(), body: Term::Var(*parameter) };
-                definition.body = Term::Def(vec![alias], take(&mut definition.body).into());
+        // In jq, `def f($x): …` is short for `def f(x): x as $x | …`, so the body may also say `x`.
+        for parameter in definition.args.iter_mut().rev() {
+            let variable = *parameter;
+            if let Some(filter) = variable.strip_prefix('$').filter(|filter| calls(&mut definition.body, filter, 0)) {
+                let binding = BinaryOp::Pipe(Some(Pattern::Var(variable)));
+                definition.body = binary(Term::Call(filter, Vec::new()), binding, take(&mut definition.body));
+                *parameter = filter;
             }
         }
         if calls(&mut definition.body, definition.name, definition.args.len()) {
@@ -133,9 +140,14 @@ fn branches(term: &Term) -> bool {
     match term {
         Term::BinOp(_, BinaryOp::Comma, _) | Term::Call("range", _) | Term::Recurse => true,
         Term::BinOp(left, _, right) => branches(left) || branches(right),
+        Term::Str(_, parts) => parts.iter().any(part_branches),
         Term::Path(_, path) => path.0.iter().any(|(part, _)| matches!(part, Part::Range(None, None))),
         _ => false,
     }
+}
+
+fn part_branches(part: &StrPart<&str, Term>) -> bool {
+    matches!(part, StrPart::Term(inner) if branches(inner))
 }
 
 fn is_plain_path(term: &Term) -> bool {

@@ -11,7 +11,7 @@ pub type Term<'s> = parse::Term<&'s str>;
 pub type Def<'s> = parse::Def<&'s str>;
 pub type Pattern<'s> = parse::Pattern<&'s str>;
 
-const MAX_SOURCE: usize = 64 << 10;
+pub const MAX_SOURCE: usize = 64 << 10;
 
 /// The parser recurses once for each byte of `----…`, and unoptimized frames are large.
 const STACK_PER_BYTE: usize = if cfg!(debug_assertions) { 16 << 10 } else { 2 << 10 };
@@ -81,12 +81,17 @@ fn tokens(source: &str) -> Result<Vec<Token<&str>>, Vec<SourceError>> {
         return Err(vec![SourceError { range: character_at(source, 0), message, fix: None }]);
     }
     let mut tokens = Lexer::new(source).lex().map_err(|errors| vec![lex_error(source, &errors[0])])?;
-    join_fractions(source, &mut tokens);
+    respell(source, &mut tokens, false);
     Ok(tokens)
 }
 
-/// jq reads `.5` as a number, and jaq as a dot and a number.
-fn join_fractions<'s>(source: &'s str, tokens: &mut Vec<Token<&'s str>>) {
+/// Respells what jq reads and jaq does not: `.5` becomes one token, and the pattern `{$a: [$b]}` becomes `{$a, a: [$b]}`.
+fn respell<'s>(source: &'s str, tokens: &mut Vec<Token<&'s str>>, is_pattern: bool) {
+    for index in (1..tokens.len()).rev().filter(|_| is_pattern) {
+        if let [Token(variable, Tok::Var), Token(":", _), ..] = tokens[index - 1..] {
+            tokens.splice(index..index, [Token(",", Tok::Sym), Token(&variable[1..], Tok::Word)]);
+        }
+    }
     tokens.dedup_by(|next, dot| {
         let joins = dot.0 == "." && matches!(next.1, Tok::Num) && span(source, dot.0).end == span(source, next.0).start;
         if joins {
@@ -94,13 +99,16 @@ fn join_fractions<'s>(source: &'s str, tokens: &mut Vec<Token<&'s str>>) {
         }
         joins
     });
+    let mut follows_as = false;
     for token in tokens {
+        let opens_pattern = (is_pattern || follows_as) && !token.0.starts_with('(');
+        follows_as = token.0 == "as";
         match &mut token.1 {
-            Tok::Block(inner) => join_fractions(source, inner),
+            Tok::Block(inner) => respell(source, inner, opens_pattern),
             Tok::Str(parts) => {
                 for part in parts {
                     if let StrPart::Term(Token(_, Tok::Block(inner))) = part {
-                        join_fractions(source, inner);
+                        respell(source, inner, false);
                     }
                 }
             }
@@ -133,7 +141,9 @@ fn parse_error(source: &str, (expected, found): &parse::TError<&str>) -> SourceE
         parse::Expect::Nothing => "an operator or the end".to_owned(),
         other => other.as_str().to_owned(),
     };
-    let Some(Token(found, _)) = found else {
+    // A token that `respell` made up has no place in the source.
+    let Some(Token(found, _)) = found.filter(|token| source.as_bytes().as_ptr_range().contains(&token.0.as_ptr()))
+    else {
         let last = source.trim_end().char_indices().next_back().map_or(0, |(index, _)| index);
         let message = format!("the expression ends where jq expects {wanted}");
         return SourceError { range: character_at(source, last), message, fix: None };
