@@ -3,9 +3,9 @@
 mod bind;
 mod cli;
 mod damaged;
+mod diff;
 mod engine;
 mod examples;
-mod diff;
 mod generated;
 mod harness;
 mod lints;
