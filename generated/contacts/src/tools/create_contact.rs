@@ -7,8 +7,14 @@ use crate::operations::contacts;
 pub fn tool() -> Tool {
     Tool::write("create_contact")
         .description("Adds a person to the user's address book.")
-        .step("create_contact", Call::write(contacts::create_contact()).forward())
+        .step(
+            "create_contact",
+            Call::write(contacts::create_contact())
+                .forward()
+                .required_fields(&[".email", ".full_name", ".id"]),
+        )
         .input_of_operation()
+        .output(include_str!("create_contact.output.json"))
         .text("Added {{ .full_name }} <{{ .email }}> as {{ .id }}.")
         .error("409", "{{ $email }} is already in the address book. Nothing was added.")
         .scopes(&["contacts:write"])

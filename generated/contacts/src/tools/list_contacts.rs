@@ -14,9 +14,11 @@ pub fn tool() -> Tool {
             "contacts",
             Call::read(contacts::list_contacts())
                 .with("q", "{{ $search }}")
-                .pages(Pages::by_cursor("cursor", ".next_cursor").items(".contacts")),
+                .pages(Pages::by_cursor("cursor", ".next_cursor").items(".contacts"))
+                .required_fields(&[".contacts", ".contacts[].full_name", ".next_cursor"]),
         )
         .result("$contacts | sort_by(.full_name)")
+        .output(include_str!("list_contacts.output.json"))
         .empty(
             r#"{{ if $search == null then "The address book is empty." else "No contact matches '\($search)'." end }}"#,
         )

@@ -25,8 +25,20 @@ pub fn tool() -> Tool {
                 .error(
                     "404",
                     r#"No service is named '{{ $service }}'. Yours are: {{ $services | join(", ") }}."#,
+                )
+                .required_fields(
+                    &[
+                        "[].commit",
+                        "[].commit.author",
+                        "[].commit.message",
+                        "[].id",
+                        "[].started_at",
+                        "[].status",
+                        "[].version",
+                    ],
                 ),
         )
+        .output(include_str!("list_recent_deploys.output.json"))
         .empty(
             r#"The service {{ $service }} exists, but has no {{ if $status == null then "" else $status + " " end }}deploys."#,
         )

@@ -22,8 +22,17 @@ pub fn tool() -> Tool {
                 .error(
                     "404",
                     r#"No service is named '{{ $service }}'. Yours are: {{ $services | join(", ") }}."#,
+                )
+                .required_fields(
+                    &[
+                        "[].deploy_id",
+                        "[].reason",
+                        "[].restored_version",
+                        "[].rolled_back_at",
+                    ],
                 ),
         )
+        .output(include_str!("list_rollbacks.output.json"))
         .empty("The service {{ $service }} has never been rolled back.")
         .untrusted()
 }

@@ -17,6 +17,9 @@ pub fn tool() -> Tool {
                 .error(
                     "404",
                     "No hold has the id '{{ $hold_id }}'. Ids come from hold_flight.",
+                )
+                .required_fields(
+                    &[".date", ".flight", ".passengers", ".status", ".total_price"],
                 ),
         )
         .step(
@@ -37,11 +40,13 @@ pub fn tool() -> Tool {
             Call::write(bookings::create_booking())
                 .with("hold_id", "{{ $hold_id }}")
                 .with("total_price", "{{ $hold.total_price }}")
-                .expect(".total_price == $hold.total_price"),
+                .expect(".total_price == $hold.total_price")
+                .required_fields(&[".reference", ".total_price"]),
         )
         .result(
             "{ reference: $booking.reference, flight: $hold.flight, date: $hold.date, paid: $booking.total_price }",
         )
+        .output(include_str!("confirm_booking.output.json"))
         .text(
             "Booked under {{ .reference }}: {{ .flight }} on {{ .date }}, {{ .paid }} euros paid.",
         )

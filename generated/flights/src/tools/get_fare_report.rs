@@ -29,14 +29,17 @@ pub fn tool() -> Tool {
             "started",
             Call::read(fare_reports::start_fare_report())
                 .with("origin", "{{ $origin }}")
-                .with("destination", "{{ $destination }}"),
+                .with("destination", "{{ $destination }}")
+                .required_fields(&[".id"]),
         )
         .step(
             "report",
             Call::read(fare_reports::get_fare_report())
                 .with("report_id", "{{ $started.id }}")
-                .until_every(r#".status == "ready""#, Duration::from_millis(500)),
+                .until_every(r#".status == "ready""#, Duration::from_millis(500))
+                .required_fields(&[".fares", ".fares[].lowest", ".status"]),
         )
         .result("$report.fares | sort_by(.lowest)")
+        .output(include_str!("get_fare_report.output.json"))
         .empty("No provider flies from {{ $origin }} to {{ $destination }}.")
 }

@@ -9,6 +9,7 @@ pub fn tool() -> Tool {
         .description("Whether a flight is on time today.")
         .step("get_flight_status", Call::read(flights::get_flight_status()).forward())
         .input_of_operation()
+        .output(include_str!("get_flight_status.output.json"))
         .error(
             "404",
             "No flight has the number '{{ $flight }}'. Numbers come from search_flights.",

@@ -16,8 +16,12 @@ pub fn tool() -> Tool {
                 .forward()
                 .result(
                     "{ hold_id: .id, flight, date, total_price, expires_at, booked: false }",
+                )
+                .required_fields(
+                    &[".date", ".expires_at", ".flight", ".id", ".total_price"],
                 ),
         )
+        .output(include_str!("hold_flight.output.json"))
         .text(
             "Hold {{ .hold_id }} keeps {{ .flight }} on {{ .date }} at {{ .total_price }} euros. This is not a booking: it expires at {{ .expires_at }} unless confirm_booking is called.",
         )

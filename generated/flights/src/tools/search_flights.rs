@@ -42,7 +42,8 @@ pub fn tool() -> Tool {
                 .with("date", "{{ $date }}")
                 .with("passengers", "{{ $passengers }}")
                 .optional()
-                .timeout(Duration::from_secs(5)),
+                .timeout(Duration::from_secs(5))
+                .required_fields(&["[].total_price"]),
         )
         .step(
             "someone_answered",
@@ -52,6 +53,7 @@ pub fn tool() -> Tool {
             ),
         )
         .result("$offers | map(. // []) | add | sort_by(.total_price) | .[:5]")
+        .output(include_str!("search_flights.output.json"))
         .empty(
             "No provider flies from {{ $origin }} to {{ $destination }} on {{ $date }}. Try a nearby airport.",
         )

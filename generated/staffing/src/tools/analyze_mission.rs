@@ -11,7 +11,10 @@ pub fn tool() -> Tool {
              its first month, FTEs available against those needed, and a team with its estimated cost.",
         )
         .input(include_str!("analyze_mission.input.json"))
-        .step("missions", Call::read(missions::list_missions()))
+        .step(
+            "missions",
+            Call::read(missions::list_missions()).required_fields(&["[].id"]),
+        )
         .step(
             "mission",
             Call::read(missions::get_mission())
@@ -19,12 +22,34 @@ pub fn tool() -> Tool {
                 .error(
                     "404",
                     r#"No mission has the id '{{ $mission_id }}'. Known ids: {{ $missions | map(.id) | join(", ") }}."#,
+                )
+                .required_fields(
+                    &[
+                        ".ftes",
+                        ".max_day_rate",
+                        ".months",
+                        ".needs",
+                        ".needs[].level",
+                        ".needs[].skill",
+                        ".start_month",
+                        ".title",
+                    ],
                 ),
         )
         .step(
             "people",
             Call::read(employees::list_employees())
-                .pages(Pages::by_page("page", 1).items(".items").more(".has_more")),
+                .pages(Pages::by_page("page", 1).items(".items").more(".has_more"))
+                .required_fields(
+                    &[
+                        ".has_more",
+                        ".items",
+                        ".items[].day_rate",
+                        ".items[].id",
+                        ".items[].name",
+                        ".items[].skills",
+                    ],
+                ),
         )
         .step(
             "candidates",
@@ -37,7 +62,8 @@ pub fn tool() -> Tool {
                 )
                 .with("employee_id", "{{ $item.id }}")
                 .with("month", "{{ $mission.start_month }}")
-                .result("$item + { free_days }"),
+                .result("$item + { free_days }")
+                .required_fields(&[".free_days"]),
         )
         .step(
             "team",
@@ -52,6 +78,7 @@ pub fn tool() -> Tool {
   over_budget: ($team | map(select(.day_rate > $mission.max_day_rate) | .id))
 }",
         )
+        .output(include_str!("analyze_mission.output.json"))
         .text(
             r#"{{ .mission }}: {{ .months }} months from {{ .start_month }}, at most {{ .max_day_rate }} a day.
 {{ .ftes_available }} FTEs available for {{ .ftes_needed }} needed.

@@ -19,13 +19,15 @@ pub fn tool() -> Tool {
                 .error(
                     "404",
                     "No consultant has the id '{{ $consultant_id }}'. Ids come from find_consultants.",
-                ),
+                )
+                .required_fields(&[".free_days"]),
         )
         .step(
             "mission",
             Call::read(missions::get_mission())
                 .with("mission_id", "{{ $mission_id }}")
-                .error("404", "No mission has the id '{{ $mission_id }}'."),
+                .error("404", "No mission has the id '{{ $mission_id }}'.")
+                .required_fields(&[".end_month", ".start_month"]),
         )
         .step(
             "in_mission",
@@ -48,9 +50,11 @@ pub fn tool() -> Tool {
                 .with("missionId", "{{ $mission_id }}")
                 .with("month", "{{ $month }}")
                 .with("days", "{{ $days }}")
-                .expect(".days == $days"),
+                .expect(".days == $days")
+                .required_fields(&[".days", ".id"]),
         )
         .result("{ booking: $booking.id, days_left: ($load.free_days - $days) }")
+        .output(include_str!("book_consultant.output.json"))
         .text(
             "Booking {{ .booking }} is confirmed. {{ $consultant_id }} has {{ .days_left }} days left in {{ $month }}.",
         )

@@ -20,7 +20,18 @@ pub fn tool() -> Tool {
                 .with("skill", "{{ $skill }}")
                 .with("level", "{{ $min_level }}")
                 .with("branch", "{{ $branch }}")
-                .pages(Pages::by_page("page", 1).items(".items").more(".has_more")),
+                .pages(Pages::by_page("page", 1).items(".items").more(".has_more"))
+                .required_fields(
+                    &[
+                        ".has_more",
+                        ".items",
+                        ".items[].branch",
+                        ".items[].day_rate",
+                        ".items[].id",
+                        ".items[].name",
+                        ".items[].skills",
+                    ],
+                ),
         )
         .step(
             "loads",
@@ -30,11 +41,13 @@ pub fn tool() -> Tool {
                 .with("month", "{{ $month }}")
                 .result(
                     "($item | { id, name, branch, level: .skills[$skill], day_rate }) + { free_days }",
-                ),
+                )
+                .required_fields(&[".free_days"]),
         )
         .result(
             "$loads | map(select(.free_days > 0)) | sort_by(-.free_days, -.level) | .[:$limit]",
         )
+        .output(include_str!("find_consultants.output.json"))
         .empty(
             "Nobody with {{ $skill }} is free in {{ $month }}. Try a lower min_level, any branch or another month.",
         )

@@ -11,6 +11,7 @@ pub fn tool() -> Tool {
         )
         .step("get_consultant", Call::read(employees::get_employee()).forward())
         .input_of_operation()
+        .output(include_str!("get_consultant.output.json"))
         .error(
             "404",
             "No consultant has the id '{{ $employee_id }}'. Ids come from find_consultants.",

@@ -21,28 +21,33 @@ pub fn tool() -> Tool {
             "by_page",
             Call::read(nodes::list_nodes())
                 .pages(Pages::by_page("page", 1).items(".items").max_items(50))
-                .partial(),
+                .partial()
+                .required_fields(&[".items", ".items[].name"]),
         )
         .step(
             "by_offset",
             Call::read(nodes::list_nodes())
-                .pages(Pages::by_offset("offset", 0).items(".items").more(".more")),
+                .pages(Pages::by_offset("offset", 0).items(".items").more(".more"))
+                .required_fields(&[".items", ".items[].name"]),
         )
         .step(
             "by_cursor",
             Call::read(nodes::list_nodes())
                 .pages(Pages::by_cursor("cursor", ".next").items(".items"))
-                .timeout(Duration::from_secs(2)),
+                .timeout(Duration::from_secs(2))
+                .required_fields(&[".items", ".items[].name"]),
         )
         .step(
             "by_header",
             Call::read(nodes::list_nodes())
-                .pages(Pages::by_link_header().items(".items")),
+                .pages(Pages::by_link_header().items(".items"))
+                .required_fields(&[".items", ".items[].name"]),
         )
         .step(
             "by_link",
             Call::read(nodes::list_nodes())
-                .pages(Pages::by_link(".next").items(".items")),
+                .pages(Pages::by_link(".next").items(".items"))
+                .required_fields(&[".items", ".items[].name"]),
         )
         .step(
             "ready",
@@ -54,6 +59,7 @@ pub fn tool() -> Tool {
         .result(
             "[$by_page, $by_offset, $by_cursor, $by_header, $by_link | names | length] + [$least, $ready, $polled]",
         )
+        .output(include_str!("count_nodes.output.json"))
         .text("Counts: {{ . }}")
         .empty("No nodes.")
         .error("404", "No such list.")

@@ -38,6 +38,8 @@ pub fn tool() -> Tool {
                 )
                 .result(".name")
                 .expect(r#".name == "tree""#)
-                .error("409", "It exists."),
+                .error("409", "It exists.")
+                .required_fields(&[".name"]),
         )
+        .output(include_str!("plant.output.json"))
 }
