@@ -1,39 +1,127 @@
 //! Takes tools and a query, and gives the tools in order of relevance.
+//!
+//! BM25 finds the thing that a request is about. Operations on one thing differ mostly by what they do to it, and
+//! people seldom use the API's verb, so an operation that does what the request's verb means is raised.
 
-use bm25::{Document, Language, SearchEngine, SearchEngineBuilder};
-use heck::ToSnakeCase;
+use std::collections::HashMap;
 
-use crate::plan::{Action, Tool};
+use bm25::{DefaultTokenizer, Embedder, EmbedderBuilder, Language, Scorer, Tokenizer};
+use indexmap::IndexSet;
+
+use super::vocabulary::{self, Deed};
+use crate::answer::shorten;
+use crate::plan::{Step, Tool};
+
+const DESCRIPTION_WEIGHT: f32 = 0.5;
+/// Of the request's verbs and of the words that stand in for its own.
+const LOOSE_WORD_WEIGHT: f32 = 0.7;
+const SAME_DEED_FACTOR: f32 = 1.5;
+const LIST_FACTOR: f32 = 1.3;
+const DEPRECATED_FACTOR: f32 = 0.7;
+const LONGEST_SUMMARY: usize = 120;
 
 pub struct Index {
-    engine: SearchEngine<usize>,
+    stemmer: DefaultTokenizer,
+    /// Name, summary and path.
+    headings: Field,
+    descriptions: Field,
+    traits: Vec<Traits>,
+}
+
+struct Traits {
+    /// By the method, and by the name's first word.
+    deeds: [Option<Deed>; 2],
+    is_list: bool,
+    is_deprecated: bool,
 }
 
 impl Index {
     /// Reads every tool, so build it at the first search and keep it.
     pub fn new<'t>(tools: impl IntoIterator<Item = &'t Tool>) -> Self {
-        let documents = tools.into_iter().enumerate().map(|(index, tool)| Document::new(index, words(&text(tool))));
-        Self { engine: SearchEngineBuilder::with_documents(Language::English, documents).build() }
+        let stemmer = DefaultTokenizer::new(Language::English);
+        let mut known = HashMap::new();
+        let mut stems = |text: String| -> Vec<String> {
+            let stem = |word| known.entry(word).or_insert_with_key(|word: &String| stemmer.tokenize(word)).clone();
+            vocabulary::words(&text).into_iter().flat_map(stem).collect()
+        };
+        let (mut headings, mut descriptions, mut traits) = (Vec::new(), Vec::new(), Vec::new());
+        for tool in tools {
+            let operation = tool.steps.iter().find_map(Step::as_call).map(|call| &call.operation);
+            let (method, path) = operation.map_or(("", ""), |operation| (operation.method.as_str(), &operation.path));
+            let route = path.split('/').filter(|part| !part.starts_with('{')).collect::<Vec<_>>().join(" ");
+            let summary = shorten(tool.description.lines().next().unwrap_or_default(), LONGEST_SUMMARY);
+            // A word counts once here, since the three often repeat each other.
+            let heading = IndexSet::<_>::from_iter(stems(format!("{} {summary} {route}", tool.name)));
+            headings.push(Vec::from_iter(heading));
+            descriptions.push(stems(format!("{} {} {}", tool.name, tool.description, tool.tags.join(" "))));
+            traits.push(Traits {
+                deeds: [Deed::of_method(method), tool.name.split('_').next().and_then(Deed::of_word)],
+                is_list: method == "GET" && !path.ends_with('}'),
+                is_deprecated: tool.description.starts_with("Deprecated"),
+            });
+        }
+        Self { stemmer, headings: Field::new(&headings), descriptions: Field::new(&descriptions), traits }
     }
 
     /// Positions in the slice given to [`Index::new`], best first.
     pub fn search(&self, query: &str, limit: usize, allowed: &dyn Fn(usize) -> bool) -> Vec<usize> {
-        let mut found = self.engine.search(&words(query), None);
-        found.sort_by(|left, right| right.score.total_cmp(&left.score).then(left.document.id.cmp(&right.document.id)));
-        found.into_iter().map(|result| result.document.id).filter(|index| allowed(*index)).take(limit).collect()
+        let words = vocabulary::words(query);
+        let (mut loose, exact): (Vec<_>, Vec<_>) = words.iter().map(String::as_str).partition(|word| Deed::of_word(word).is_some());
+        let is_plural = exact.iter().any(|word| word.ends_with('s') && !word.ends_with("ss") && !self.stemmer.tokenize(word).is_empty());
+        let deed = loose.first().and_then(|word| Deed::of_word(word)).or(is_plural.then_some(Deed::Read));
+        loose.extend(words.iter().filter_map(|word| vocabulary::stand_ins(word)));
+
+        let mut scores = vec![0.0; self.traits.len()];
+        for (words, weight) in [(exact, 1.0), (loose, LOOSE_WORD_WEIGHT)] {
+            let stems = self.stemmer.tokenize(&words.join(" ")).join(" ");
+            self.headings.add_scores(&stems, weight, &mut scores);
+            self.descriptions.add_scores(&stems, weight * DESCRIPTION_WEIGHT, &mut scores);
+        }
+        for (score, traits) in scores.iter_mut().zip(&self.traits) {
+            let factors = [
+                (deed.is_some() && traits.deeds.contains(&deed), SAME_DEED_FACTOR),
+                (is_plural && deed == Some(Deed::Read) && traits.is_list, LIST_FACTOR),
+                (traits.is_deprecated, DEPRECATED_FACTOR),
+            ];
+            *score *= factors.iter().filter_map(|(applies, factor)| applies.then_some(factor)).product::<f32>();
+        }
+        let mut found: Vec<_> = (0..scores.len()).filter(|index| scores[*index] > 0.0 && allowed(*index)).collect();
+        found.sort_by(|left, right| scores[*right].total_cmp(&scores[*left]));
+        found.truncate(limit);
+        found
     }
 }
 
-fn text(tool: &Tool) -> String {
-    let mut text = format!("{} {} {}", tool.name, tool.description, tool.tags.join(" "));
-    for step in &tool.steps {
-        if let Action::Call(call) = &step.action {
-            text += &format!(" {} {}", call.operation.method, call.operation.path);
+/// One part of every tool, with its own word frequencies and lengths.
+struct Field {
+    embedder: Embedder<u32, Stems>,
+    scorer: Scorer<usize>,
+}
+
+impl Field {
+    fn new(texts: &[Vec<String>]) -> Self {
+        let mean_length = texts.iter().map(Vec::len).sum::<usize>() as f32 / texts.len().max(1) as f32;
+        let embedder = EmbedderBuilder::<u32, Stems>::with_avgdl(mean_length).build();
+        let mut scorer = Scorer::new();
+        for (index, stems) in texts.iter().enumerate() {
+            scorer.upsert(&index, embedder.embed(&stems.join(" ")));
+        }
+        Self { embedder, scorer }
+    }
+
+    fn add_scores(&self, stems: &str, weight: f32, scores: &mut [f32]) {
+        for found in self.scorer.matches(&self.embedder.embed(stems)) {
+            scores[found.id] += weight * found.score;
         }
     }
-    text
 }
 
-fn words(text: &str) -> String {
-    text.to_snake_case().replace('_', " ")
+/// Splits text that is already stemmed.
+#[derive(Default)]
+struct Stems;
+
+impl Tokenizer for Stems {
+    fn tokenize(&self, text: &str) -> Vec<String> {
+        text.split_whitespace().map(str::to_owned).collect()
+    }
 }
