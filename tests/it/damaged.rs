@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use fastrand::Rng;
 use mcpgen::diagnostic::Diagnostic;
 use mcpgen::project::{self, Inputs, Project};
+use mcpgen_demo::checkout;
 use serde_json::{Value, json};
 
 #[rustfmt::skip]
@@ -17,9 +18,8 @@ const SCRAPS: [&str; 24] = [
 fn damaged_examples_load_or_say_why() {
     let folder = tempfile::tempdir().unwrap();
     let (damaged_spec, damaged_intents) = (folder.path().join("spec"), folder.path().join("intents.toml"));
-    for example in folders("specs") {
-        let spec = example.join(example.file_name().unwrap()).with_extension("yaml");
-        let intents = example.join("intents.toml");
+    for name in checkout::examples().unwrap() {
+        let [spec, intents] = <[_; 2]>::from(checkout::example(&name)).map(|path| checkout::root().join(path));
         let [spec_text, intents_text] = [&spec, &intents].map(|path| std::fs::read_to_string(path).unwrap());
         let spec_tree: Value = serde_yaml::from_str(&spec_text).unwrap();
         let intents_tree: Value = toml::from_str(&intents_text).unwrap();

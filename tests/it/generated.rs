@@ -65,12 +65,10 @@ fn resolve(folder: &Path, flags: &[&str]) {
 
 #[test]
 fn every_example_has_a_crate() {
-    let folders = fs::read_dir(in_root("specs")).unwrap().map(|entry| entry.unwrap().path().join("intents.toml"));
-    let known = BTreeSet::from_iter(committed().iter().map(|it| in_root(&it.intents)));
-    assert_eq!(
-        Vec::from_iter(folders.filter(|path| path.exists() && !known.contains(path))),
-        [""; 0].map(PathBuf::from)
-    );
+    let known = BTreeSet::from_iter(committed().into_iter().map(|it| it.out));
+    for name in mcpgen_demo::checkout::examples().unwrap() {
+        assert!(known.contains(&format!("generated/{name}")), "{name} has no committed crate");
+    }
 }
 
 #[test]
