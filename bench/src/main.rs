@@ -2,13 +2,19 @@
 //!
 //! A wrong answer fails its section, so no figure comes from a run that did less than its job.
 
+mod crates;
 mod driver;
+mod launch;
+mod peers;
 mod report;
 mod scale;
 mod sections;
 mod usage;
+mod workload;
 
 use std::ffi::OsString;
+use std::fs;
+use std::os::unix::fs::symlink;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -35,6 +41,18 @@ struct Bench {
     /// A folder of specs to measure the generator on [default: the examples' specs]
     #[arg(long, value_name = "FOLDER")]
     specs: Option<PathBuf>,
+    /// An OpenAPI 3 spec on which to compare `build` with its peer, beside a generated one
+    #[arg(long = "peer-spec", value_name = "FILE")]
+    peer_specs: Vec<PathBuf>,
+    /// Where the peers and the generated crates are kept, from the checkout's root [default: target/bench]
+    #[arg(long, value_name = "FOLDER")]
+    folder: Option<PathBuf>,
+    /// Measure mcpgen alone
+    #[arg(long)]
+    no_peers: bool,
+    /// Measure the binaries that an earlier run left in the folder
+    #[arg(long)]
+    no_compile: bool,
     /// How many runs each figure is the median of
     #[arg(long, default_value = "3")]
     runs: NonZeroUsize,
@@ -71,7 +89,25 @@ fn main() -> Result<ExitCode> {
 
 impl Bench {
     fn compile(&self, binary: &str) -> Result<PathBuf> {
-        checkout::compile(binary, &self.profile)
+        let kept = self.folder().join(binary);
+        if !self.no_compile {
+            fs::create_dir_all(self.folder())?;
+            let _ = fs::remove_file(&kept);
+            symlink(checkout::compile(binary, &self.profile)?, &kept)?;
+        }
+        Ok(kept)
+    }
+
+    fn folder(&self) -> PathBuf {
+        // Joined to the root, an absolute folder stays as it is.
+        checkout::root().join(self.folder.as_deref().unwrap_or("target/bench".as_ref()))
+    }
+
+    /// A scratch project with an example's spec and intents.
+    fn example(&self, name: &str) -> Result<Project> {
+        let (spec, intents) = checkout::example(name);
+        let [spec, intents] = [spec, intents].map(|path| fs::read_to_string(checkout::root().join(path)));
+        Ok(Project::new(self.compile("mcpgen")?, &spec?, &intents?))
     }
 
     /// An empty folder in which commands see none of the user's settings.

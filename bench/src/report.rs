@@ -12,8 +12,12 @@ pub fn row(cells: &[String]) {
 pub fn figure<T>(runs: &[T], measure: impl Fn(&T) -> f64) -> String {
     let values = sorted(runs, measure);
     let (middle, lowest, highest) = (values[values.len() / 2], values[0], values[values.len() - 1]);
-    let decimals = usize::from(middle < 10.0);
+    let decimals = [10.0, 1.0, 0.1].into_iter().filter(|bound| middle.abs() < *bound).count();
     format!("{middle:.decimals$} ({lowest:.decimals$}-{highest:.decimals$})")
+}
+
+pub fn milliseconds(time: &std::time::Duration) -> f64 {
+    time.as_secs_f64() * 1e3
 }
 
 pub fn median<T>(runs: &[T], measure: impl Fn(&T) -> f64) -> f64 {

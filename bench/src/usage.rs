@@ -1,6 +1,7 @@
 //! What a process costs: a command's time and peak memory, and a running server's CPU and peak memory.
 
 use std::ffi::{OsStr, OsString};
+use std::path::Path;
 use std::process::{Command, ExitCode};
 use std::time::{Duration, Instant};
 use std::{env, fs};
@@ -20,14 +21,25 @@ pub struct Usage {
 }
 
 /// Runs `mcpgen` in the project, and fails unless it succeeds.
-///
-/// Linux starts a child's peak memory at its parent's, so a fresh copy of this program stands between.
 pub fn measure(project: &Project, arguments: &[&str]) -> Result<Usage> {
-    let output = project.program(env::current_exe()?).arg("--watch").arg(project.mcpgen()).args(arguments).output()?;
-    let stderr = String::from_utf8_lossy(&output.stderr);
-    ensure!(output.status.success(), "`mcpgen {}` failed:\n{stderr:.2000}", arguments.join(" "));
+    measure_program(project, project.mcpgen(), arguments)
+}
+
+/// Linux starts a child's peak memory at its parent's, so a fresh copy of this program stands between.
+pub fn measure_program(project: &Project, program: &Path, arguments: &[&str]) -> Result<Usage> {
+    let stdout = output_of(project.program(env::current_exe()?).arg("--watch").arg(program).args(arguments))?;
     let (milliseconds, megabytes) = serde_json::from_str(&project.read(FIGURES))?;
-    Ok(Usage { milliseconds, megabytes, stdout: String::from_utf8(output.stdout)? })
+    Ok(Usage { milliseconds, megabytes, stdout })
+}
+
+pub fn succeed(command: &mut Command) -> Result<()> {
+    output_of(command).map(drop)
+}
+
+fn output_of(command: &mut Command) -> Result<String> {
+    let output = command.output().with_context(|| format!("cannot run {:?}", command.get_program()))?;
+    ensure!(output.status.success(), "{command:?} failed:\n{:.4000}", String::from_utf8_lossy(&output.stderr));
+    Ok(String::from_utf8(output.stdout)?)
 }
 
 /// The part of `measure` that runs in the fresh copy.

@@ -34,18 +34,24 @@ pub fn example(name: &str) -> (String, String) {
 
 /// Brings one of the workspace's binaries up to date in a cargo profile, and gives its path.
 pub fn compile(binary: &str, profile: &str) -> Result<PathBuf> {
-    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    let mut cargo = cargo();
     // `--workspace` gives dependencies the features that they have under `cargo test`, so they compile once.
     cargo.args(["build", "--workspace", "--bin", binary, "--profile", profile]);
     cargo.arg("--message-format=json-render-diagnostics").current_dir(root()).stderr(Stdio::inherit());
-    for (name, _) in env::vars_os() {
-        if PACKAGE_VARIABLES.iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {
-            cargo.env_remove(name);
-        }
-    }
     let output = cargo.output().context("cannot run cargo")?;
     ensure!(output.status.success(), "cargo could not compile {binary}");
     let mut messages = serde_json::Deserializer::from_slice(&output.stdout).into_iter::<Value>().map_while(Result::ok);
     let path = messages.find_map(|message| message["executable"].as_str().map(PathBuf::from));
     path.with_context(|| format!("cargo named no executable for {binary}"))
+}
+
+/// The cargo that started this program.
+pub fn cargo() -> Command {
+    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    for (name, _) in env::vars_os() {
+        if PACKAGE_VARIABLES.iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {
+            cargo.env_remove(name);
+        }
+    }
+    cargo
 }

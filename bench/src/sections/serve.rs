@@ -1,102 +1,141 @@
-//! The compiled staffing server over stdio, while `get_consultant` passes a JSON reply through from loopback.
+//! The compiled server beside the peers, while one tool passes a JSON reply through from loopback.
 //!
 //! Validation, scrubbing, the audit log and both result forms are on. Only the rate limit is off.
 
-use std::fs::File;
-use std::path::Path;
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use mcpgen_demo::apis::Example;
-use mcpgen_demo::apis::staffing::Staffing;
-use mcpgen_demo::harness::{Answer, Era, Project, Upstream};
+use mcpgen_demo::harness::{Era, Project};
 use serde_json::{Value, json};
 
 use crate::driver::Driver;
+use crate::launch::{self, Transport};
+use crate::peers::{self, Peer, Target};
 use crate::report::{figure, row, table};
+use crate::workload::{self, Workload};
 use crate::{Bench, usage};
 
-const IN_FLIGHT: u32 = 16;
-const WARM_UP: Duration = Duration::from_millis(200);
+const IN_FLIGHT: usize = 16;
+const SIZES: [usize; 2] = [1024, 16 * 1024];
+
+#[derive(Clone, Copy)]
+enum Server {
+    Ours(Era),
+    Peer(Peer),
+}
+
+const SERVERS: [(Transport, Server); 7] = [
+    (Transport::Stdio, Server::Ours(Era::Legacy)),
+    (Transport::Stdio, Server::Ours(Era::Modern)),
+    (Transport::Stdio, Server::Peer(Peer::Ivotoby)),
+    (Transport::Stdio, Server::Peer(Peer::FastMcp)),
+    (Transport::Http, Server::Ours(Era::Legacy)),
+    (Transport::Http, Server::Ours(Era::Modern)),
+    (Transport::Http, Server::Peer(Peer::RmcpOpenapi)),
+];
+
+const MEASURES: [&str; 5] = ["CPU µs, 1 KB", "CPU µs, 16 KB", "Latency µs", "Start ms", "Peak MB"];
+type Figures = [f64; MEASURES.len()];
+
+struct Stage<'a> {
+    bench: &'a Bench,
+    project: Project,
+    ours: PathBuf,
+    upstream: Workload,
+}
 
 pub fn run(bench: &Bench) -> Result<()> {
-    let (server, project) = (bench.compile("staffing-mcp")?, bench.scratch()?);
-    table(
-        "The compiled server, over stdio",
-        &["Client", "Reply", "CPU µs per call, 16 in flight", "Latency µs, 1 in flight", "Start ms", "Peak MB"],
-    );
-    for era in Era::BOTH {
-        for kilobytes in [1, 16] {
-            let reply = consultant(kilobytes * 1024);
-            let runs = bench.repeat(|| load(&project, &server, era, &reply, bench.load_time()))?;
-            row(&[
-                era.version().to_owned(),
-                format!("{kilobytes} KB"),
-                figure(&runs, |run| run.cpu.as_secs_f64() * 1e6),
-                figure(&runs, |run| run.latency.as_secs_f64() * 1e6),
-                figure(&runs, |run| run.start.as_secs_f64() * 1e3),
-                figure(&runs, |run| run.peak_megabytes),
-            ]);
-        }
+    let (project, ours) = bench.workload()?;
+    project.write("api.json", peers::as_json(workload::SPEC)?);
+    let stage = Stage { bench, project, ours, upstream: Workload::start()? };
+    let servers = SERVERS.into_iter().filter(|(_, server)| !bench.no_peers || matches!(server, Server::Ours(_)));
+    let servers: Vec<_> = servers.collect();
+    // The servers take turns within each run, so that a slow minute falls on all of them.
+    let runs: Vec<Vec<Figures>> =
+        bench.repeat(|| servers.iter().map(|&(transport, server)| stage.measure(transport, server)).collect())?;
+
+    let columns = [&["Server", "Transport"], MEASURES.as_slice()].concat();
+    let print = |index: usize, value: &dyn Fn(&[Figures], usize) -> f64| {
+        let (transport, server) = servers[index];
+        let name = match server {
+            Server::Ours(era) => format!("mcpgen, {} client", era.version()),
+            Server::Peer(peer) => peer.label(),
+        };
+        let figures = (0..MEASURES.len()).map(|measure| figure(&runs, |run| value(run, measure)));
+        row(&[name, transport.label().into()].into_iter().chain(figures).collect::<Vec<_>>());
+    };
+    table("Passing a reply through", &columns);
+    (0..servers.len()).for_each(|index| print(index, &|run, measure| run[index][measure]));
+    if bench.no_peers {
+        return Ok(());
+    }
+    table("The best peer on the same transport, divided by ours", &columns);
+    for (index, (transport, _)) in servers.iter().enumerate().filter(|(_, (_, server))| matches!(server, Server::Ours(_))) {
+        print(index, &|run, measure| {
+            let rivals = servers.iter().zip(run).filter(|((its, server), _)| its == transport && matches!(server, Server::Peer(_)));
+            rivals.map(|(_, figures)| figures[measure]).fold(f64::INFINITY, f64::min) / run[index][measure]
+        });
     }
     Ok(())
 }
 
-struct Run {
-    /// From the spawn to the answer to `tools/list`.
-    start: Duration,
-    /// The server's own.
-    cpu: Duration,
-    /// The mean, with the driver's and the upstream's share.
-    latency: Duration,
-    peak_megabytes: f64,
-}
+impl Stage<'_> {
+    fn measure(&self, transport: Transport, server: Server) -> Result<Figures> {
+        let (mut driver, start) = self.start(transport, server)?;
+        let (time, requests_before) = (self.bench.load_time(), self.upstream.requests());
+        let (mut cpu, mut calls) = ([0.0; SIZES.len()], 0);
+        for (cpu, bytes) in cpu.iter_mut().zip(SIZES) {
+            let exchange = driver.call("get_profile", &json!({ "bytes": bytes }))?;
+            let result = exchange.result()?;
+            ensure!(holds(&result, &workload::profile(bytes)), "a wrong answer: {:.500}", result.to_string());
+            // Long enough for a just-in-time compiler.
+            let warming = driver.repeat(&exchange, IN_FLIGHT, time / 2)?;
+            let before = usage::cpu_time(driver.process_id())?;
+            let measured = driver.repeat(&exchange, IN_FLIGHT, time)?;
+            *cpu = (usage::cpu_time(driver.process_id())? - before).as_secs_f64() * 1e6 / f64::from(measured);
+            calls += u64::from(1 + warming + measured);
+        }
+        let requests = self.upstream.requests() - requests_before;
+        ensure!(requests == calls, "{calls} calls made {requests} requests");
 
-fn load(project: &Project, server: &Path, era: Era, reply: &Value, time: Duration) -> Result<Run> {
-    let upstream = Upstream::always(reply.clone());
-    let mut command = project.program(server);
-    command.args(["--rate", "off"]).env("STAFFING_BASE_URL", upstream.url()).envs([Staffing::CREDENTIAL]);
-    command.stderr(File::create(project.path("audit.log"))?);
-
-    let spawned = Instant::now();
-    let mut driver = Driver::start(&mut command, era)?;
-    let listing = driver.request("tools/list", json!({}))?;
-    let start = spawned.elapsed();
-    ensure!(listing.result()?["tools"][0].is_object(), "the server lists no tool");
-
-    let call = json!({ "name": "get_consultant", "arguments": { "employee_id": "c-005" } });
-    let exchange = driver.request("tools/call", call)?;
-    let answer = Answer::from(exchange.result()?);
-    ensure!(answer.structured == *reply && answer.text.contains("Sophie"), "a wrong answer: {:.500}", answer.text);
-    let warming = driver.repeat(&exchange, IN_FLIGHT, WARM_UP)?;
-
-    let cpu_before = usage::cpu_time(driver.process_id())?;
-    let together = driver.repeat(&exchange, IN_FLIGHT, time)?;
-    let cpu = (usage::cpu_time(driver.process_id())? - cpu_before) / together;
-
-    let began = Instant::now();
-    let alone = driver.repeat(&exchange, 1, time)?;
-    let latency = began.elapsed() / alone;
-
-    let (calls, requests) = (1 + warming + together + alone, upstream.take_requests().len());
-    ensure!(requests == calls as usize, "{calls} calls made {requests} requests");
-    Ok(Run { start, cpu, latency, peak_megabytes: usage::peak_megabytes(driver.process_id())? })
-}
-
-/// A profile of at least `bytes`, most of them in a list of small records, as in a typical reply.
-fn consultant(bytes: usize) -> Value {
-    let mut profile = json!({
-        "id": "c-005", "name": "Sophie Marchand", "branch": "Nantes", "languages": ["fr", "en"], "day_rate": 610,
-        "skills": { "react": 5, "node": 4 },
-    });
-    let mut history = Vec::new();
-    while profile.to_string().len() < bytes {
-        let number = history.len();
-        history.push(json!({
-            "id": 1000 + number, "client": format!("Client {number}"), "days": 20 + number % 90, "remote": number % 3 == 0,
-            "summary": "Rebuilt the customer portal and trained the team that runs it",
-        }));
-        profile["history"] = history.clone().into();
+        let exchange = driver.call("get_profile", &json!({ "bytes": SIZES[0] }))?;
+        let latency = driver.latency(&exchange, time)?.as_secs_f64() * 1e6;
+        Ok([cpu[0], cpu[1], latency, start.as_secs_f64() * 1e3, usage::peak_megabytes(driver.process_id())?])
     }
-    profile
+
+    /// With the time from the spawn to the answer to `tools/list`.
+    fn start(&self, transport: Transport, server: Server) -> Result<(Driver, Duration)> {
+        let spawned;
+        let mut driver = match server {
+            Server::Ours(era) => {
+                let mut command = self.project.program(&self.ours);
+                command.envs(self.upstream.variables());
+                spawned = Instant::now();
+                launch::ours(&self.project, command, transport, era)?
+            }
+            Server::Peer(peer) => {
+                let header = (workload::KEY_HEADER, workload::KEY);
+                let (target, port) = (Target { spec: "api.json", base_url: &self.upstream.url, header }, transport.port());
+                let command = peer.server(self.bench, &self.project, &target, port)?;
+                spawned = Instant::now();
+                launch::any(&self.project, command, port, Era::Legacy)?
+            }
+        };
+        let listing = driver.list()?;
+        let start = spawned.elapsed();
+        ensure!(listing.result()?["tools"][0].is_object(), "the server lists no tool");
+        Ok((driver, start))
+    }
+}
+
+/// Each peer wraps the reply in its own way, and some give it only as text.
+fn holds(result: &Value, reply: &Value) -> bool {
+    result == reply
+        || match result {
+            Value::Object(fields) => fields.values().any(|field| holds(field, reply)),
+            Value::Array(items) => items.iter().any(|item| holds(item, reply)),
+            Value::String(text) => serde_json::from_str(text).is_ok_and(|parsed: Value| holds(&parsed, reply)),
+            _ => false,
+        }
 }

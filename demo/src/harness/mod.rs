@@ -4,7 +4,10 @@
 
 mod answer;
 mod client;
+mod daemon;
 mod era;
+#[cfg(unix)]
+pub mod gitea;
 mod process;
 mod project;
 mod reply;
@@ -16,6 +19,7 @@ use std::time::{Duration, Instant};
 
 pub use answer::Answer;
 pub use client::{Client, Pending};
+pub use daemon::{Daemon, free_port};
 pub use era::{Era, Options};
 pub use process::{Output, run};
 pub use project::Project;

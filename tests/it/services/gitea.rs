@@ -1,64 +1,18 @@
 //! `specs/gitea/intents.toml` against Gitea, with the spec that the running server gives.
 
-use std::fs;
-use std::os::unix::fs::{MetadataExt, chown};
-use std::os::unix::process::CommandExt;
-use std::path::Path;
-use std::process::Command;
-
+use mcpgen_demo::harness::gitea;
 use serde_json::json;
 
 use super::{Service, free_port, json_of, text_of};
-use crate::support::{Client, Era, project, run};
-
-const NOBODY: u32 = 65534;
-
-const SETTINGS: &str = "\
-[database]
-DB_TYPE = sqlite3
-SQLITE_JOURNAL_MODE = WAL
-[security]
-INSTALL_LOCK = true
-[cron.update_checker]
-ENABLED = false
-[api]
-MAX_RESPONSE_ITEMS = 5
-[server]
-HTTP_ADDR = 127.0.0.1
-DOMAIN = 127.0.0.1
-DISABLE_SSH = true
-OFFLINE_MODE = true
-";
-
-/// The service and an administrator's token.
-fn start(folder: &Path) -> (Service, String) {
-    let (port, settings) = (free_port(), folder.join("app.ini"));
-    fs::write(&settings, format!("{SETTINGS}HTTP_PORT = {port}\n")).unwrap();
-    // Gitea refuses to run as root.
-    let is_root = fs::metadata(&settings).unwrap().uid() == 0;
-    if is_root {
-        chown(folder, Some(NOBODY), None).and(chown(&settings, Some(NOBODY), None)).unwrap();
-    }
-    let gitea = |arguments: &str| {
-        let mut command = Command::new("gitea");
-        command.current_dir(folder).env("HOME", folder).arg("-w").arg(folder).arg("-c").arg(&settings);
-        if is_root {
-            command.uid(NOBODY).gid(NOBODY).env("USER", "nobody");
-        }
-        command.args(arguments.split(' '));
-        command
-    };
-    run(&mut gitea("migrate")).exits(0);
-    run(&mut gitea("admin user create --username ada --random-password --email ada@example.com --admin --must-change-password=false")).exits(0);
-    let output = run(&mut gitea("admin user generate-access-token --username ada --scopes all --raw")).exits(0);
-    (Service::start(gitea("web"), port, "/api/healthz"), output.stdout.lines().last().unwrap().to_owned())
-}
+use crate::support::{Client, Era, project};
 
 #[test]
 #[ignore = "needs gitea on PATH"]
 fn counts_pages_writes_uploads_and_tells_errors_apart() {
     let folder = tempfile::tempdir().unwrap();
-    let (gitea, token) = start(folder.path());
+    let port = free_port();
+    let (command, token) = gitea::prepare(folder.path(), port, 5);
+    let gitea = Service::start(command, port, "/api/healthz");
     let create = |path: &str, body| json_of(gitea.post(&format!("/api/v1{path}"), body).bearer_auth(&token));
     create("/user/repos", json!({ "name": "shop", "private": true }));
     let bug = create("/repos/ada/shop/labels", json!({ "name": "bug", "color": "#aa0000" }));
