@@ -33,7 +33,9 @@ impl Bench {
     /// The crates share their compiled dependencies.
     pub fn cargo_build(&self, name: &str) -> Command {
         let mut cargo = checkout::cargo();
-        cargo.args(["build", "--locked", "--profile", &self.profile]).current_dir(self.folder().join("crates").join(name));
+        cargo
+            .args(["build", "--locked", "--profile", &self.profile])
+            .current_dir(self.folder().join("crates").join(name));
         cargo.env("CARGO_TARGET_DIR", self.target()).env("CARGO_BUILD_BUILD_DIR", self.target());
         cargo
     }

@@ -30,7 +30,9 @@ impl Transport {
 /// One of ours, with every default but the rate limit.
 pub fn ours(project: &Project, mut command: Command, transport: Transport, era: Era) -> Result<Driver> {
     let port = transport.port();
-    command.args(["--rate", "off"]).args(port.iter().flat_map(|port| ["--http".to_owned(), format!("127.0.0.1:{port}")]));
+    command
+        .args(["--rate", "off"])
+        .args(port.iter().flat_map(|port| ["--http".to_owned(), format!("127.0.0.1:{port}")]));
     any(project, command, port, era)
 }
 

@@ -14,8 +14,8 @@ mod workload;
 
 use std::ffi::OsString;
 use std::fs;
-use std::os::unix::fs::symlink;
 use std::num::NonZeroUsize;
+use std::os::unix::fs::symlink;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::thread::available_parallelism;

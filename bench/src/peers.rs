@@ -50,12 +50,18 @@ impl Peer {
             Self::FastMcp => "python/bin/fastmcp",
             Self::Generator => "npm/node_modules/.bin/openapi-mcp-generator",
         });
-        let run = |program: &Path, arguments: &[&str]| usage::succeed(Command::new(program).args(arguments).current_dir(&folder));
+        let run = |program: &Path, arguments: &[&str]| {
+            usage::succeed(Command::new(program).args(arguments).current_dir(&folder))
+        };
         if !program.exists() {
             std::fs::create_dir_all(&folder)?;
             match self {
-                Self::RmcpOpenapi => run("cargo".as_ref(), &["install", "--root", "cargo", "--locked", name, "--version", version])?,
-                Self::Ivotoby | Self::Generator => run("npm".as_ref(), &["install", "--prefix", "npm", &format!("{name}@{version}")])?,
+                Self::RmcpOpenapi => {
+                    run("cargo".as_ref(), &["install", "--root", "cargo", "--locked", name, "--version", version])?
+                }
+                Self::Ivotoby | Self::Generator => {
+                    run("npm".as_ref(), &["install", "--prefix", "npm", &format!("{name}@{version}")])?
+                }
                 Self::FastMcp => {
                     run("python3".as_ref(), &["-m", "venv", "python"])?;
                     run(&folder.join("python/bin/pip"), &["install", &format!("{name}=={version}")])?;
@@ -68,7 +74,8 @@ impl Peer {
     /// Its server, with its defaults. Only [`Self::RmcpOpenapi`] takes the port, since it speaks only HTTP.
     pub fn server(self, bench: &Bench, project: &Project, target: &Target, port: Option<u16>) -> Result<Command> {
         let (program, &Target { spec, base_url, header: (name, value) }) = (self.program(bench)?, target);
-        let mut command = project.program(if self == Self::FastMcp { program.with_file_name("python") } else { program });
+        let mut command =
+            project.program(if self == Self::FastMcp { program.with_file_name("python") } else { program });
         match self {
             Self::RmcpOpenapi => command
                 .args([spec, "--base-url", base_url, "--header", &format!("{name}: {value}")])

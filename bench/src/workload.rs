@@ -75,7 +75,8 @@ async fn answer(shared: Arc<Shared>, request: Request<Incoming>) -> Result<Respo
         tokio::time::sleep(Duration::from_millis(delay as u64)).await;
     }
     let build = || reply(request.method(), request.uri()).to_string().into();
-    *response.body_mut() = shared.replies.lock().unwrap().entry(request.uri().clone()).or_insert_with(build).clone().into();
+    *response.body_mut() =
+        shared.replies.lock().unwrap().entry(request.uri().clone()).or_insert_with(build).clone().into();
     response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
     Ok(response)
 }
@@ -86,7 +87,9 @@ fn reply(method: &Method, uri: &Uri) -> Value {
         Some(("/profiles", bytes)) => profile(bytes.parse().unwrap_or(0)),
         Some(("/orders", id)) => order(id.parse().unwrap_or(0)),
         _ if method == Method::POST => order(1),
-        _ => (0..number("total")).skip(number("page") * number("per_page")).take(number("per_page")).map(order).collect(),
+        _ => {
+            (0..number("total")).skip(number("page") * number("per_page")).take(number("per_page")).map(order).collect()
+        }
     }
 }
 

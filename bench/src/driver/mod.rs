@@ -69,7 +69,11 @@ impl Driver {
         if era == Era::Legacy {
             driver.request("initialize", Era::greeting(json!({})))?;
             let method = "notifications/initialized";
-            driver.link.notify(Message { json: json!({ "jsonrpc": "2.0", "method": method }).to_string(), method, tool: None })?;
+            driver.link.notify(Message {
+                json: json!({ "jsonrpc": "2.0", "method": method }).to_string(),
+                method,
+                tool: None,
+            })?;
         }
         Ok(driver)
     }

@@ -34,7 +34,8 @@ fn beside_peer(bench: &Bench, project: &Project) -> Result<()> {
     for path in [project.path("300-operations.json")].iter().chain(&bench.peer_specs) {
         let spec = std::path::absolute(path)?.display().to_string();
         let runs = bench.repeat(|| {
-            let theirs = usage::measure_program(project, &peer, &["-i", &spec, "-o", "peer", "-b", "http://127.0.0.1"])?;
+            let theirs =
+                usage::measure_program(project, &peer, &["-i", &spec, "-o", "peer", "-b", "http://127.0.0.1"])?;
             ensure!(project.path("peer/src/index.ts").is_file(), "the peer wrote no project for {spec}");
             fs::remove_dir_all(project.path("peer"))?;
             Ok((build(project, &spec, EVERYTHING)?, theirs))

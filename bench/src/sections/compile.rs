@@ -28,7 +28,10 @@ pub fn run(bench: &Bench) -> Result<()> {
     let tools = project.program(bench.binary(NAME)).arg("tools").output()?.stdout;
     ensure!(String::from_utf8(tools)?.contains(changed), "the change did not reach the binary");
 
-    table("Compiling the staffing crate, one run", &["Cold s", "After a change to the intents s", "Share %", "Binary MB"]);
+    table(
+        "Compiling the staffing crate, one run",
+        &["Cold s", "After a change to the intents s", "Share %", "Binary MB"],
+    );
     let megabytes = fs::metadata(bench.binary(NAME))?.len() as f64 / 1e6;
     row(&[cold, again, again / cold * 100.0, megabytes].map(|figure| format!("{figure:.1}")));
     Ok(())

@@ -51,12 +51,20 @@ fn workload_cases() -> Vec<Case> {
     let mut cases = Vec::new();
     for bytes in [100, 1000, 10_000, 100_000, 1_000_000, 10_000_000] {
         let profile = workload::profile(bytes);
-        cases.push(case(format!("A reply of {bytes} bytes"), "get_profile", json!({ "bytes": bytes }), move |answer| {
-            let (Some(shown), Some(all)) = (answer.structured["history"].as_array(), profile["history"].as_array()) else {
-                return false;
-            };
-            shown == all || (all.starts_with(shown) && answer.text.contains(&format!("{} of {} items", shown.len(), all.len())))
-        }));
+        cases.push(case(
+            format!("A reply of {bytes} bytes"),
+            "get_profile",
+            json!({ "bytes": bytes }),
+            move |answer| {
+                let (Some(shown), Some(all)) = (answer.structured["history"].as_array(), profile["history"].as_array())
+                else {
+                    return false;
+                };
+                shown == all
+                    || (all.starts_with(shown)
+                        && answer.text.contains(&format!("{} of {} items", shown.len(), all.len())))
+            },
+        ));
     }
     let sums = [
         ("Paged items", "sum_pages", [1000, 10_000]),
@@ -129,7 +137,8 @@ fn listing(bench: &Bench) -> Result<()> {
             std::iter::from_fn(time_next).collect::<Result<Vec<_>>>()
         })?;
         for (measure, label) in ["Start and first `tools/list`", "`tools/list` again"].iter().enumerate() {
-            let figures = (0..runs[0].len()).map(|interface| figure(&runs, |run| milliseconds(&run[interface][measure])));
+            let figures =
+                (0..runs[0].len()).map(|interface| figure(&runs, |run| milliseconds(&run[interface][measure])));
             row(&[format!("{label}, {operations} tools")].into_iter().chain(figures).collect::<Vec<_>>());
         }
     }

@@ -71,9 +71,14 @@ pub fn run(bench: &Bench) -> Result<()> {
         return Ok(());
     }
     table("The best peer on the same transport, divided by ours", &columns);
-    for (index, (transport, _)) in servers.iter().enumerate().filter(|(_, (_, server))| matches!(server, Server::Ours(_))) {
+    for (index, (transport, _)) in
+        servers.iter().enumerate().filter(|(_, (_, server))| matches!(server, Server::Ours(_)))
+    {
         print(index, &|run, measure| {
-            let rivals = servers.iter().zip(run).filter(|((its, server), _)| its == transport && matches!(server, Server::Peer(_)));
+            let rivals = servers
+                .iter()
+                .zip(run)
+                .filter(|((its, server), _)| its == transport && matches!(server, Server::Peer(_)));
             rivals.map(|(_, figures)| figures[measure]).fold(f64::INFINITY, f64::min) / run[index][measure]
         });
     }
@@ -116,7 +121,8 @@ impl Stage<'_> {
             }
             Server::Peer(peer) => {
                 let header = (workload::KEY_HEADER, workload::KEY);
-                let (target, port) = (Target { spec: "api.json", base_url: &self.upstream.url, header }, transport.port());
+                let (target, port) =
+                    (Target { spec: "api.json", base_url: &self.upstream.url, header }, transport.port());
                 let command = peer.server(self.bench, &self.project, &target, port)?;
                 spawned = Instant::now();
                 launch::any(&self.project, command, port, Era::Legacy)?

@@ -42,7 +42,16 @@ struct Question<'a> {
 pub fn run(bench: &Bench) -> Result<()> {
     table(
         "Tokens (`o200k_base`) to answer one question",
-        &["Question", "Server", "Calls", "Tool list", "Arguments", "Results", "Total, a call a turn", "Total, shared turns"],
+        &[
+            "Question",
+            "Server",
+            "Calls",
+            "Tool list",
+            "Arguments",
+            "Results",
+            "Total, a call a turn",
+            "Total, shared turns",
+        ],
     );
     staffing(bench)?;
     flights(bench)?;
@@ -113,7 +122,10 @@ fn gitea(bench: &Bench) -> Result<()> {
     create("/repos/ada/shop/labels", json!({ "name": "regression", "color": "#aa0000" }))?;
     for number in 0..OPEN_ISSUES {
         let labels = if number % 3 == 0 { json!([1]) } else { json!([]) };
-        create("/repos/ada/shop/issues", json!({ "title": format!("Checkout fails in case {number}"), "labels": labels }))?;
+        create(
+            "/repos/ada/shop/issues",
+            json!({ "title": format!("Checkout fails in case {number}"), "labels": labels }),
+        )?;
     }
     let spec = client.fetch(Request::get(format!("{origin}/swagger.v1.json")).body("".into())?)?;
     let intents = fs::read_to_string(checkout::root().join("specs/gitea/intents.toml"))?;
@@ -164,7 +176,8 @@ impl Question<'_> {
             for (tool, given) in turn {
                 // The peer respells operation ids.
                 let letters = |name: &str| name.replace(['-', '_'], "").to_lowercase();
-                let name = tools.iter().filter_map(|tool| tool["name"].as_str()).find(|name| letters(name) == letters(tool));
+                let name =
+                    tools.iter().filter_map(|tool| tool["name"].as_str()).find(|name| letters(name) == letters(tool));
                 let name = name.with_context(|| format!("{server} has no tool for {tool}"))?;
                 let answer = driver.call(name, given)?.answer()?;
                 ensure!(!answer.is_error, "{name} failed: {}", answer.text);
@@ -179,7 +192,10 @@ impl Question<'_> {
         }
         ensure!(self.answer.iter().all(|part| said.contains(part)), "{server} did not answer: {said:.1000}");
         let figures = [calls, list, arguments, results, one_by_one, shared];
-        row(&[self.words.into(), server.into()].into_iter().chain(figures.map(|figure| figure.to_string())).collect::<Vec<_>>());
+        row(&[self.words.into(), server.into()]
+            .into_iter()
+            .chain(figures.map(|figure| figure.to_string()))
+            .collect::<Vec<_>>());
         Ok(figures)
     }
 }

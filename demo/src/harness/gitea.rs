@@ -48,4 +48,3 @@ pub fn prepare(folder: &Path, port: u16, page_size: usize) -> (Command, String) 
     let output = run(&mut gitea("admin user generate-access-token --username ada --scopes all --raw")).exits(0);
     (gitea("web"), output.stdout.lines().last().unwrap().to_owned())
 }
-

@@ -66,8 +66,11 @@ impl Index {
     /// Positions in the slice given to [`Index::new`], best first.
     pub fn search(&self, query: &str, limit: usize, allowed: &dyn Fn(usize) -> bool) -> Vec<usize> {
         let words = vocabulary::words(query);
-        let (mut loose, exact): (Vec<_>, Vec<_>) = words.iter().map(String::as_str).partition(|word| Deed::of_word(word).is_some());
-        let is_plural = exact.iter().any(|word| word.ends_with('s') && !word.ends_with("ss") && !self.stemmer.tokenize(word).is_empty());
+        let (mut loose, exact): (Vec<_>, Vec<_>) =
+            words.iter().map(String::as_str).partition(|word| Deed::of_word(word).is_some());
+        let is_plural = exact
+            .iter()
+            .any(|word| word.ends_with('s') && !word.ends_with("ss") && !self.stemmer.tokenize(word).is_empty());
         let deed = loose.first().and_then(|word| Deed::of_word(word)).or(is_plural.then_some(Deed::Read));
         loose.extend(words.iter().filter_map(|word| vocabulary::stand_ins(word)));
 

@@ -23,12 +23,18 @@ impl Deed {
 
     pub fn of_word(word: &str) -> Option<Self> {
         match word {
-            "get" | "list" | "show" | "see" | "view" | "read" | "look" | "find" | "search" | "fetch" | "retrieve" => Some(Self::Read),
+            "get" | "list" | "show" | "see" | "view" | "read" | "look" | "find" | "search" | "fetch" | "retrieve" => {
+                Some(Self::Read)
+            }
             "describe" | "inspect" | "check" | "download" => Some(Self::Read),
             "what" | "which" | "who" | "when" | "where" | "how" | "is" | "are" | "does" => Some(Self::Read),
-            "create" | "add" | "new" | "make" | "send" | "post" | "open" | "write" | "leave" | "start" => Some(Self::Create),
+            "create" | "add" | "new" | "make" | "send" | "post" | "open" | "write" | "leave" | "start" => {
+                Some(Self::Create)
+            }
             "schedule" | "store" | "submit" | "register" | "upload" => Some(Self::Create),
-            "update" | "edit" | "change" | "modify" | "rename" | "set" | "patch" | "replace" | "fix" => Some(Self::Update),
+            "update" | "edit" | "change" | "modify" | "rename" | "set" | "patch" | "replace" | "fix" => {
+                Some(Self::Update)
+            }
             "delete" | "remove" | "drop" | "clear" | "erase" | "destroy" => Some(Self::Delete),
             _ => None,
         }
