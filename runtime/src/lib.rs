@@ -8,6 +8,8 @@ mod audit;
 pub mod catalog;
 pub mod cli;
 pub mod engine;
+#[cfg(feature = "http")]
+pub mod http;
 pub mod jq;
 mod ledger;
 pub mod plan;
@@ -17,6 +19,8 @@ pub mod server;
 #[cfg(feature = "sources")]
 pub mod sources;
 pub mod suggest;
+#[cfg_attr(not(feature = "telemetry"), path = "telemetry/absent.rs")]
+mod telemetry;
 pub mod upstream;
 pub mod value;
 

@@ -1,27 +1,47 @@
 //! `[api.auth]` over the spec's security schemes.
 
-use mcpgen_runtime::plan::{self, Location, OAuth, Scheme, SchemeKind};
+use mcpgen_runtime::plan::{self, Grant, Location, OAuth, Scheme, SchemeKind};
 
 use super::api::{check_header_name, check_header_value, check_url};
-use super::{conflict, missing_key};
+use super::{conflict, invalid_value, missing_key};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::intents::{Auth, Text};
 use crate::spec;
 
 const AUTHORIZATION: &str = "authorization";
+/// What clients, browsers and proxies send of their own accord, beside `Mcp-*`.
+const SERVERS_HEADERS: [&str; 8] =
+    [AUTHORIZATION, "proxy-authorization", "cookie", "host", "origin", "accept", "content-type", "content-length"];
 
 pub fn schemes(auths: &[Auth], spec: Option<&spec::Api>, diagnostics: &mut Vec<Diagnostic>) -> Vec<Scheme> {
     let mut schemes = spec.map(|spec| spec.schemes.clone()).unwrap_or_default();
     for auth in auths {
         let known = schemes.iter().position(|scheme| scheme.name == auth.scheme.value);
-        match (kind(auth, known.map(|at| &schemes[at].kind), &schemes), known) {
-            (Ok(kind), Some(at)) => schemes[at].kind = kind,
-            (Ok(kind), None) => schemes.push(Scheme { name: auth.scheme.value.clone(), kind, from_header: None }),
+        diagnostics.extend(check_from_header(auth));
+        let from_header = auth.from_header.as_ref().map(|header| header.value.clone());
+        let scheme = |kind| Scheme { name: auth.scheme.value.clone(), kind, from_header };
+        match (kind(auth, known.map(|at| &schemes[at].kind), &schemes).map(scheme), known) {
+            (Ok(scheme), Some(at)) => schemes[at] = scheme,
+            (Ok(scheme), None) => schemes.push(scheme),
             (Err(_), _) if auth.damaged || (spec.is_none() && auth.kind.is_none()) => {}
             (Err(fault), _) => diagnostics.push(fault),
         }
     }
     schemes
+}
+
+fn check_from_header(auth: &Auth) -> Option<Diagnostic> {
+    let header = auth.from_header.as_ref()?;
+    let name = header.value.to_ascii_lowercase();
+    if name.starts_with("mcp-") || SERVERS_HEADERS.contains(&name.as_str()) {
+        let message = format!("the header `{}` is meant for this server, and never goes upstream", header.value);
+        return Some(invalid_value(&header.span, message, "choose a header of its own, such as `X-Upstream-Key`"));
+    }
+    if auth.grant == Some(Grant::TokenExchange) {
+        let message = "`from_header` and token exchange each give the caller's credential";
+        return Some(conflict(&header.span, message, "keep one of them"));
+    }
+    check_header_name(header)
 }
 
 fn kind(auth: &Auth, known: Option<&SchemeKind>, schemes: &[Scheme]) -> Result<SchemeKind, Diagnostic> {
@@ -38,7 +58,8 @@ fn kind(auth: &Auth, known: Option<&SchemeKind>, schemes: &[Scheme]) -> Result<S
         "oauth2" => &["token_url", "scopes", "grant"],
         _ => &[],
     };
-    if let Some(key) = auth.keys.0.iter().find(|key| key.value != "type" && !keys.contains(&key.value.as_str())) {
+    let is_known = |key: &str| ["type", "from_header"].contains(&key) || keys.contains(&key);
+    if let Some(key) = auth.keys.0.iter().find(|key| !is_known(&key.value)) {
         let message = format!("a scheme of type `{kind}` has no `{}`", key.value);
         return Err(conflict(&key.span, message, "remove it, or change `type`"));
     }

@@ -76,6 +76,7 @@ pub struct Auth {
     pub token_url: Option<Text>,
     pub scopes: Option<Vec<String>>,
     pub grant: Option<Grant>,
+    pub from_header: Option<Text>,
     pub damaged: bool,
 }
 

@@ -65,6 +65,7 @@ fn auth(scheme: Text, node: &Node) -> Auth {
         kind: table.text("type"),
         name: table.text("name"),
         prefix: table.text("prefix"),
+        from_header: table.text("from_header"),
         token_url: table.text("token_url"),
         scopes: table.get("scopes").map(|_| table.texts("scopes").into_iter().map(|scope| scope.value).collect()),
         grant: table.text("grant").map(|grant| match grant.value.as_str() {

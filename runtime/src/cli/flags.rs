@@ -7,6 +7,7 @@ use clap::builder::BoolishValueParser;
 use clap::{ArgAction, Args, Command, FromArgMatches};
 use heck::ToShoutySnakeCase;
 
+use super::HttpFlags;
 use crate::plan::{Plan, Rate};
 use crate::server::ConfirmMode;
 use crate::{engine, upstream};
@@ -28,8 +29,8 @@ pub struct Flags {
     /// Send credentials over plain HTTP to hosts other than loopback
     #[arg(long, action = ArgAction::SetTrue, value_parser = BoolishValueParser::new())]
     pub allow_http: bool,
-    /// The write ledger [default: a SQLite file in the user's state folder]
-    #[arg(long, value_name = "PATH")]
+    /// The write ledger: a SQLite file, or a Valkey that replicas share [default: a file in the user's state folder]
+    #[arg(long, value_name = "PATH|redis://…")]
     pub store: Option<String>,
     /// Append the audit log to this file [default: standard error]
     #[arg(long, value_name = "FILE")]
@@ -37,6 +38,8 @@ pub struct Flags {
     /// The most calls from one caller [default: 600/min]
     #[arg(long, value_name = "N/min|off")]
     pub rate: Option<RateFlag>,
+    #[command(flatten)]
+    pub http: HttpFlags,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -50,7 +53,7 @@ impl std::str::FromStr for RateFlag {
     }
 }
 
-pub(super) fn variable(plan: &Plan, flag: &str) -> String {
+pub(crate) fn variable(plan: &Plan, flag: &str) -> String {
     format!("{}_MCP_{}", upstream::prefix(&plan.name), flag.to_shouty_snake_case())
 }
 
@@ -81,6 +84,7 @@ impl Flags {
             store: self.store.or(environment.store),
             audit_log: self.audit_log.or(environment.audit_log),
             rate: self.rate.or(environment.rate),
+            http: self.http.or(environment.http),
         })
     }
 

@@ -2,6 +2,7 @@
 
 mod call;
 mod flags;
+mod http_flags;
 
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -10,13 +11,16 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 pub use call::{CallFlags, call};
 pub use flags::Flags;
+pub(crate) use flags::variable;
+pub use http_flags::HttpFlags;
 
 use crate::engine::{Caller, Engine};
 use crate::plan::Plan;
 use crate::server::{Server, stdio};
+use crate::telemetry;
 
 const FAILED: u8 = 1;
-const WRONG_USAGE: u8 = 2;
+pub(crate) const WRONG_USAGE: u8 = 2;
 
 #[derive(Parser)]
 struct Cli {
@@ -43,11 +47,15 @@ enum Command {
 
 /// A generated binary's whole `main`.
 pub fn main(plan: Plan) -> ExitCode {
+    run(plan, serve)
+}
+
+pub(crate) fn run(plan: Plan, serve: impl FnOnce(Plan, Flags) -> ExitCode) -> ExitCode {
     let command = Cli::command()
         .name(format!("{}-mcp", plan.name))
         .version(plan.version.clone())
         .about(format!("The {} MCP server. With no command it speaks MCP on standard input and output.", plan.name))
-        .after_help(format!("Each option also has a variable, such as {}.", flags::variable(&plan, "allow-writes")))
+        .after_help(format!("Each option also has a variable, such as {}.", variable(&plan, "allow-writes")))
         .mut_args(|argument| argument.global(true));
     let Cli { flags, command } = Cli::from_arg_matches(&command.get_matches()).unwrap_or_else(|error| error.exit());
     match command {
@@ -61,9 +69,26 @@ pub fn main(plan: Plan) -> ExitCode {
 }
 
 pub fn serve(plan: Plan, flags: Flags) -> ExitCode {
+    #[cfg(feature = "http")]
+    let over_http =
+        async |server, address: &str, flags: &Flags| crate::http::serve(server, address, flags, |it| it).await;
+    #[cfg(not(feature = "http"))]
+    let over_http = async |_, _: &str, _: &Flags| Ok(fail(WRONG_USAGE, "--http needs a build with the `http` feature"));
+    serve_with(plan, flags, over_http)
+}
+
+pub(crate) fn serve_with(
+    plan: Plan,
+    flags: Flags,
+    over_http: impl AsyncFnOnce(Server, &str, &Flags) -> Result<ExitCode, String>,
+) -> ExitCode {
     with_engine(plan, flags, async |engine, flags| {
         let server = Server::new(engine, flags.confirm.unwrap_or_default());
-        stdio::serve(server, termination()).await.map(|()| ExitCode::SUCCESS)
+        match &flags.http.http {
+            Some(address) => over_http(server, address, &flags).await,
+            None if flags.http.issuer.is_some() => Ok(fail(WRONG_USAGE, "--issuer needs --http")),
+            None => stdio::serve(server, termination()).await.map(|()| ExitCode::SUCCESS),
+        }
     })
 }
 
@@ -83,10 +108,13 @@ fn with_engine(
     };
     let options = flags.engine_options(&plan);
     let code = runtime.block_on(async {
-        match Engine::new(plan, options) {
+        telemetry::start(&plan);
+        let code = match Engine::new(plan, options) {
             Ok(engine) => work(Arc::new(engine), flags).await.unwrap_or_else(|error| fail(FAILED, &error)),
             Err(error) => fail(WRONG_USAGE, &error),
-        }
+        };
+        telemetry::flush().await;
+        code
     });
     // A blocking read of standard input would never end.
     runtime.shutdown_background();
@@ -94,7 +122,7 @@ fn with_engine(
 }
 
 /// Completes on Ctrl-C or SIGTERM.
-async fn termination() {
+pub(crate) async fn termination() {
     let interrupt = async {
         if tokio::signal::ctrl_c().await.is_err() {
             std::future::pending().await
@@ -110,7 +138,7 @@ async fn termination() {
     interrupt.await
 }
 
-fn fail(code: u8, error: &str) -> ExitCode {
+pub(crate) fn fail(code: u8, error: &str) -> ExitCode {
     print_error(&format!("error: {error}"));
     ExitCode::from(code)
 }
@@ -120,6 +148,6 @@ fn print(text: &str) {
     let _ = std::io::Write::write_all(&mut std::io::stdout(), format!("{text}\n").as_bytes());
 }
 
-fn print_error(text: &str) {
+pub(crate) fn print_error(text: &str) {
     let _ = std::io::Write::write_all(&mut std::io::stderr(), format!("{text}\n").as_bytes());
 }

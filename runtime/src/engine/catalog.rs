@@ -87,7 +87,7 @@ impl Engine {
         context: &Context<'_>,
         logged: &mut Value,
     ) -> Result<Outcome, Failure> {
-        let admitted = self.admit(front, given, context, logged, self.limiter.as_ref());
+        let admitted = self.admit(front, given, context, logged, self.limiter.as_ref()).await;
         if let Some(arguments) = logged.get_mut("arguments") {
             *arguments = names_only(arguments);
         }
@@ -106,7 +106,7 @@ impl Engine {
         }
         let select = given["select"].as_str().map(|source| self.selection(source)).transpose()?;
         let arguments = given.get_mut("arguments").map_or_else(|| json!({}), Value::take);
-        let (program, mut arguments) = self.admit(entry, arguments, context, &mut logged["arguments"], None)?;
+        let (program, mut arguments) = self.admit(entry, arguments, context, &mut logged["arguments"], None).await?;
         arguments.idempotency_key = given[IDEMPOTENCY_KEY].as_str().map(str::to_owned).or(arguments.idempotency_key);
         arguments.confirm_token = confirm_token.or(arguments.confirm_token);
         self.execute(tool, program, arguments, select.as_ref(), context).await

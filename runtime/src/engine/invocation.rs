@@ -1,6 +1,6 @@
 //! What goes into a call, and what comes out.
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use futures_util::future::BoxFuture;
 use serde_json::{Map, Value};
@@ -9,6 +9,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::answer::Answer;
 use crate::plan::Tool;
+use crate::upstream::Identity;
 use crate::value::Val;
 
 pub struct Invocation<'a> {
@@ -44,19 +45,21 @@ pub struct Caller {
     /// The verified token's claims, or `null`.
     pub claims: Val,
     pub scopes: Vec<String>,
+    /// The credentials that came with the request. Only HTTP has them.
+    pub identity: Option<Arc<Identity>>,
 }
 
 impl Caller {
     /// The one caller of a server that verifies nobody.
     pub fn local() -> Self {
-        Self { id: "local".into(), name: "local".into(), claims: Val::Null, scopes: Vec::new() }
+        Self { id: "local".into(), name: "local".into(), claims: Val::Null, scopes: Vec::new(), identity: None }
     }
 
     pub fn is_verified(&self) -> bool {
         !matches!(self.claims, Val::Null)
     }
 
-    pub(super) fn require_scopes(&self, tool: &Tool) -> Result<(), Failure> {
+    pub(crate) fn require_scopes(&self, tool: &Tool) -> Result<(), Failure> {
         if tool.scopes.iter().all(|scope| self.scopes.contains(scope)) {
             return Ok(());
         }

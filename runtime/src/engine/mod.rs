@@ -11,8 +11,9 @@ mod program;
 mod run;
 
 use std::path::PathBuf;
+use std::pin::pin;
 use std::sync::{Arc, Mutex, OnceLock};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use indexmap::IndexMap;
 use serde_json::Value;
@@ -21,15 +22,17 @@ use tokio_util::task::TaskTracker;
 
 pub use invocation::{Caller, Consent, Failure, FailureKind, Invocation, Outcome};
 pub use listing::listing;
+pub(crate) use run::lock;
 
 use self::invocation::Context;
 use self::limit::Limiter;
 use self::program::Program;
 use crate::audit::{self, AuditLog};
 use crate::jq::{self, Library};
-use crate::ledger::{self, Store};
+use crate::ledger::{self, Meter, Store};
 use crate::plan::{Access, Plan, Rate, Tool};
-use crate::upstream::{self, Upstreams};
+use crate::telemetry::Span;
+use crate::upstream::{self, Identity, Upstreams};
 use crate::value::{self, Val};
 use crate::{answer, suggest};
 
@@ -59,6 +62,8 @@ pub struct Engine {
     upstreams: Upstreams,
     store: Result<Arc<dyn Store>, String>,
     limiter: Option<Limiter>,
+    /// Counts the calls of all replicas.
+    meter: Option<Arc<dyn Meter>>,
     audit: AuditLog,
     stopping: CancellationToken,
     calls: TaskTracker,
@@ -89,13 +94,17 @@ impl Engine {
         tools.retain(|name, _| options.tools.is_empty() || options.tools.contains(name));
 
         let store = match &options.store {
-            Some(location) => ledger::open(location),
+            Some(location) => ledger::open(location, &plan.name),
             None => Err("there is no state folder for the write ledger; set --store".into()),
         };
         let writes = options.allow_writes && tools.values().any(|entry| entry.tool.access == Access::Write);
-        if let (true, Some(_), Err(error)) = (writes, &options.store, &store) {
+        if let (Some(location), Err(error)) = (&options.store, &store)
+            && (writes || ledger::is_url(location))
+        {
             return Err(error.clone());
         }
+        let meter = store.clone().ok().and_then(Store::meter);
+        meter.iter().for_each(|meter| upstreams.share_limits(meter.clone()));
         Ok(Self {
             #[cfg(feature = "catalog")]
             catalog: catalog::Catalog::new(std::mem::take(&mut plan.catalog)),
@@ -107,6 +116,7 @@ impl Engine {
             upstreams,
             store,
             limiter: options.rate.map(Limiter::new),
+            meter,
             audit: AuditLog::open(options.audit_log.as_deref())?,
             stopping: CancellationToken::new(),
             calls: TaskTracker::new(),
@@ -125,22 +135,70 @@ impl Engine {
         self.offered(caller).map(describe).collect()
     }
 
+    /// The tools that the flags allow, to whichever caller.
+    pub fn enabled_tools(&self) -> impl Iterator<Item = &Tool> {
+        self.tools.values().map(|entry| &entry.tool).filter(|tool| self.is_enabled(tool))
+    }
+
+    pub fn enabled_tool(&self, name: &str) -> Option<&Tool> {
+        self.tools.get(name).map(|entry| &entry.tool).filter(|tool| self.is_enabled(tool))
+    }
+
+    /// Tries the store, if the server would use it. `Ok` may hold a warning about the store's own settings.
+    pub async fn check_store(&self) -> Result<Option<String>, String> {
+        let writes = self.enabled_tools().any(|tool| tool.access == Access::Write);
+        if !writes && self.meter.is_none() {
+            return Ok(None);
+        }
+        let store = self.store.as_ref()?;
+        store.append(&ledger::random_id(), 0, vec!["null".into()], Duration::from_secs(1)).await?;
+        Ok(store.warning().await.filter(|_| writes))
+    }
+
     /// Runs one call and audits it. To cancel, use the invocation's token: dropping the future could lose a write's outcome.
-    pub async fn call(&self, invocation: Invocation<'_>) -> Outcome {
+    pub fn call(&self, invocation: Invocation<'_>) -> impl Future<Output = Outcome> {
+        Identity::scope(invocation.caller.identity.clone(), self.call_and_audit(invocation))
+    }
+
+    /// Audits a request that the transport turned away.
+    pub fn audit_refusal(&self, caller: Option<&Caller>, tool: &str, arguments: &Value, outcome: &'static str) {
+        crate::telemetry::count_refusal(outcome);
+        Identity::sync_scope(caller.and_then(|caller| caller.identity.clone()), || {
+            let tool = self.upstreams.scrub(tool);
+            let entry = audit::Entry {
+                time: jiff::Timestamp::now(),
+                call_id: &call_id(),
+                caller: caller.map_or("unknown", |caller| &caller.name),
+                tool: &answer::shorten(&tool, 128),
+                arguments: arguments::names_only(arguments),
+                outcome,
+                statuses: &[],
+                duration: Duration::ZERO,
+                result_bytes: 0,
+            };
+            self.audit.record(entry, |text| self.upstreams.scrub(text));
+        });
+    }
+
+    async fn call_and_audit(&self, invocation: Invocation<'_>) -> Outcome {
         let _in_flight = self.calls.token();
         let (started, time) = (Instant::now(), jiff::Timestamp::now());
         let Invocation { tool, arguments, caller, consent, cancel, progress, trace } = invocation;
         let context = Context { caller, consent, cancel, progress, trace, time, statuses: Mutex::default() };
 
         let mut logged = Value::Null;
-        let outcome = self.dispatch(tool, arguments.into(), &context, &mut logged).await;
+        let call_id = call_id();
+        // Any other name is the caller's own text.
+        let span = Span::of_call("tools/call", || self.tools.contains_key(tool).then_some(tool), &call_id);
+        let outcome = span.around(pin!(self.dispatch(tool, arguments.into(), &context, &mut logged))).await;
         let outcome = outcome.unwrap_or_else(|failure| {
             Outcome::Failed(Failure { prose: self.upstreams.scrub(&failure.prose), ..failure })
         });
+        span.end_call(outcome.label());
         let tool = self.upstreams.scrub(tool);
         let entry = audit::Entry {
             time,
-            call_id: &format!("{:016x}", fastrand::u64(..)),
+            call_id: &call_id,
             caller: &caller.name,
             tool: &answer::shorten(&tool, 128),
             arguments: logged,
@@ -158,6 +216,9 @@ impl Engine {
         self.stopping.cancel();
         self.calls.close();
         self.calls.wait().await;
+        if let Ok(store) = &self.store {
+            store.close().await;
+        }
     }
 
     async fn dispatch(
@@ -175,16 +236,16 @@ impl Engine {
         if self.catalog.is_front(&entry.tool) {
             return self.call_catalog(entry, arguments, context, logged).await;
         }
-        let (program, arguments) = self.admit(entry, arguments, context, logged, self.limiter.as_ref())?;
+        let (program, arguments) = self.admit(entry, arguments, context, logged, self.limiter.as_ref()).await?;
         self.execute(&entry.tool, program, arguments, None, context).await
     }
 
     /// Everything that is checked before any request: the arguments and the limits.
-    fn admit<'e>(
+    async fn admit<'e>(
         &'e self,
         entry: &'e Entry,
         arguments: Value,
-        context: &Context,
+        context: &Context<'_>,
         logged: &mut Value,
         limiter: Option<&Limiter>,
     ) -> Result<(&'e Program, arguments::Arguments), Failure> {
@@ -192,9 +253,13 @@ impl Engine {
         let program = program.get_or_init(|| Program::compile(self, tool)).as_ref();
         let program = program.map_err(|reason| Failure::failed(format!("{} cannot be used: {reason}", tool.name)))?;
         *logged = arguments::for_log(tool, program, &arguments);
-        limiter.map_or(Ok(()), |limiter| limiter.admit(context.caller, "this server"))?;
+        if let Some(limiter) = limiter {
+            limiter.admit(context.caller, "this server", self.meter.as_deref()).await?;
+        }
         let arguments = self.check_arguments(tool, program, arguments, context)?;
-        entry.limiter.as_ref().map_or(Ok(()), |limiter| limiter.admit(context.caller, &tool.name))?;
+        if let Some(limiter) = &entry.limiter {
+            limiter.admit(context.caller, &tool.name, self.meter.as_deref()).await?;
+        }
         context.caller.require_scopes(tool)?;
         Ok((program, arguments))
     }
@@ -203,8 +268,12 @@ impl Engine {
         self.tools.values().map(|entry| &entry.tool).filter(|tool| self.is_offered(tool, caller))
     }
 
+    fn is_enabled(&self, tool: &Tool) -> bool {
+        tool.access == Access::Read || self.allow_writes
+    }
+
     fn is_offered(&self, tool: &Tool, caller: &Caller) -> bool {
-        (tool.access == Access::Read || self.allow_writes) && (tool.scopes.is_empty() || caller.is_verified())
+        self.is_enabled(tool) && (tool.scopes.is_empty() || caller.is_verified())
     }
 
     fn why_unknown(&self, name: &str, caller: &Caller) -> String {
@@ -223,6 +292,10 @@ impl Engine {
             .as_ref()
             .map_err(Clone::clone)
     }
+}
+
+fn call_id() -> String {
+    format!("{:016x}", fastrand::u64(..))
 }
 
 fn no_such<'n>(kind: &str, name: &str, names: impl IntoIterator<Item = &'n str>) -> String {

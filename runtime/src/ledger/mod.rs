@@ -6,6 +6,8 @@ pub(crate) mod journal;
 #[cfg(feature = "writes")]
 mod sqlite;
 pub(crate) mod tokens;
+#[cfg(feature = "valkey")]
+mod valkey;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -32,22 +34,47 @@ pub(crate) trait Store: Send + Sync {
     fn hold<'a>(&'a self, run: &'a str) -> BoxFuture<'a, Result<Hold, String>>;
 
     fn is_held<'a>(&'a self, run: &'a str) -> BoxFuture<'a, Result<bool, String>>;
+
+    fn meter(self: Arc<Self>) -> Option<Arc<dyn Meter>> {
+        None
+    }
+
+    /// What in the store's own settings could lose records.
+    fn warning(&self) -> BoxFuture<'_, Option<String>> {
+        Box::pin(async { None })
+    }
+
+    /// Completes once the store knows of every [`Hold`] that was dropped.
+    fn close(&self) -> BoxFuture<'_, ()> {
+        Box::pin(async {})
+    }
 }
 
 pub(crate) type Hold = Box<dyn Send + Sync>;
 
-/// Touches nothing until the store is first used.
-#[cfg(feature = "writes")]
-pub(crate) fn open(location: &str) -> Result<Arc<dyn Store>, String> {
-    if location.contains("://") {
-        return Err("--store takes the path of a SQLite file, not a URL".into());
-    }
-    Ok(Arc::new(sqlite::Sqlite::new(location.into())))
+/// Rate limits that replicas share.
+pub(crate) trait Meter: Send + Sync {
+    /// Counts one use of the limit with this name, or gives how long to wait. `None` while the store is down.
+    fn take(&self, name: [&str; 3], quota: governor::Quota) -> BoxFuture<'_, Option<Result<(), Duration>>>;
 }
 
-#[cfg(not(feature = "writes"))]
-pub(crate) fn open(_location: &str) -> Result<Arc<dyn Store>, String> {
-    Err("this server was built without the runtime's `writes` feature".into())
+/// Touches nothing until the store is first used.
+#[cfg_attr(not(feature = "valkey"), expect(unused_variables))]
+pub(crate) fn open(location: &str, server: &str) -> Result<Arc<dyn Store>, String> {
+    match is_url(location) {
+        #[cfg(feature = "valkey")]
+        true => Ok(Arc::new(valkey::Valkey::new(location, server)?)),
+        #[cfg(not(feature = "valkey"))]
+        true => Err("--store takes a URL only in a build with the `valkey` feature".into()),
+        #[cfg(feature = "writes")]
+        false => Ok(Arc::new(sqlite::Sqlite::new(location.into()))),
+        #[cfg(not(feature = "writes"))]
+        false => Err("this server was built without the runtime's `writes` feature".into()),
+    }
+}
+
+pub(crate) fn is_url(location: &str) -> bool {
+    location.contains("://")
 }
 
 /// A hash of the parts that no other split of the same text shares.

@@ -4,6 +4,7 @@
 //! sends it and scrubs the reply. Every error is prose for the agent. This module knows nothing of tools or steps.
 
 mod credentials;
+mod identity;
 pub mod media;
 mod origin;
 mod reply;
@@ -14,22 +15,25 @@ mod transport;
 
 use std::borrow::Cow;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use url::Url;
 
+use crate::ledger::Meter;
 use crate::plan::{Api, Operation, Plan};
 use crate::value::Val;
 use credentials::Credentials;
-pub use origin::is_loopback;
+pub use identity::Identity;
+pub use origin::{is_loopback, is_protected};
 pub use reply::{Body, Reply};
 pub use request::Request;
 pub use scrub::MASK;
 use scrub::Secrets;
-pub use settings::{Variable, prefix, variables};
-use transport::{Clients, Limits};
-pub use transport::{Failure, Sending, install_tls_provider};
+pub use settings::{Variable, prefix, read_secret, variables};
+pub(crate) use transport::Clients;
+use transport::Limits;
+pub use transport::{Failure, LANE, MOST_LANES, Sending, install_tls_provider};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 
@@ -55,6 +59,7 @@ struct Shared {
     clients: Clients,
     secrets: Secrets,
     allow_http: bool,
+    meter: OnceLock<Arc<dyn Meter>>,
 }
 
 struct Upstream {
@@ -75,9 +80,15 @@ impl Upstreams {
             clients: Clients::new(plan),
             secrets: Secrets::default(),
             allow_http: options.allow_http,
+            meter: OnceLock::new(),
         });
         let upstreams = plan.apis.iter().map(|api| Upstream::new(plan, api, &options, &shared));
         Ok(Self { upstreams: upstreams.collect::<Result<_, _>>()?, shared })
+    }
+
+    /// Makes each API's `rate` hold for all replicas together.
+    pub(crate) fn share_limits(&self, meter: Arc<dyn Meter>) {
+        self.shared.meter.get_or_init(|| meter);
     }
 
     /// Masks every secret, short ones too: for errors and logs.
@@ -147,7 +158,7 @@ impl Upstream {
             planned_url: api.base_url.as_ref().map_or(Err("is not known"), |text| origin::parse(text, None)),
             timeout: api.timeout.unwrap_or(DEFAULT_TIMEOUT),
             credentials: Credentials::new(&prefix, &api.schemes, options, shared),
-            limits: Limits::new(api.rate),
+            limits: Limits::new(api),
         })
     }
 

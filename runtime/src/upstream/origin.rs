@@ -44,8 +44,13 @@ pub(super) fn is_local(url: &Url) -> bool {
         })
 }
 
+/// Whether nobody on the way can read or change what goes to this URL, or the operator accepts that they could.
+pub fn is_protected(url: &Url, allow_http: bool) -> bool {
+    allow_http || url.scheme() == "https" || is_loopback(url)
+}
+
 pub(super) fn check_may_carry_credentials(url: &Url, allow_http: bool) -> Result<(), String> {
-    if allow_http || url.scheme() == "https" || is_loopback(url) {
+    if is_protected(url, allow_http) {
         return Ok(());
     }
     Err(format!(

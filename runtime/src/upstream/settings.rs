@@ -13,6 +13,8 @@ pub(super) const CLIENT_ID: &str = "_CLIENT_ID";
 pub(super) const CLIENT_SECRET: &str = "_CLIENT_SECRET";
 pub(super) const REFRESH_TOKEN: &str = "_REFRESH_TOKEN";
 pub(super) const TOKEN_URL: &str = "_TOKEN_URL";
+pub(super) const AUDIENCE: &str = "_AUDIENCE";
+pub(super) const RESOURCE: &str = "_RESOURCE";
 
 const MAX_FILE_BYTES: u64 = 64 * 1024;
 
@@ -84,6 +86,10 @@ fn scheme_variables(prefix: &str, scheme: &Scheme) -> Vec<Variable> {
         if oauth.grant == Grant::RefreshToken {
             variables.push(variable(REFRESH_TOKEN, "The OAuth refresh token", true));
         }
+        if oauth.grant == Grant::TokenExchange {
+            variables.push(variable(AUDIENCE, "The API's name at the issuer, if token exchange needs one", false));
+            variables.push(variable(RESOURCE, "The API's resource indicator, if token exchange needs one", false));
+        }
     }
     variables
 }
@@ -109,17 +115,20 @@ impl<'a> SchemeSettings<'a> {
         Self { environment, stem: spellings.into_iter().find(in_use).unwrap_or_else(|| stem(prefix, scheme)) }
     }
 
-    /// The variable's value, else what its `_FILE` holds. Neither keeps the line break that an editor leaves.
     pub fn get(&self, suffix: &str) -> Result<Option<SecretString>, String> {
-        let name = format!("{}{suffix}", self.stem);
-        let text = match (read(self.environment, &name), read(self.environment, &format!("{name}_FILE"))) {
-            (Some(text), _) => text,
-            // The path is not quoted, since people put the secret itself there by mistake.
-            (None, Some(path)) => read_file(&path).map_err(|why| format!("the file named by {name}_FILE {why}"))?,
-            (None, None) => return Ok(None),
-        };
-        Ok(Some(text.trim().into()))
+        read_secret(self.environment, &format!("{}{suffix}", self.stem))
     }
+}
+
+/// The variable's value, else what its `_FILE` holds. Neither keeps the line break that an editor leaves.
+pub fn read_secret(environment: &Environment, name: &str) -> Result<Option<SecretString>, String> {
+    let text = match (read(environment, name), read(environment, &format!("{name}_FILE"))) {
+        (Some(text), _) => text,
+        // The path is not quoted, since people put the secret itself there by mistake.
+        (None, Some(path)) => read_file(&path).map_err(|why| format!("the file named by {name}_FILE {why}"))?,
+        (None, None) => return Ok(None),
+    };
+    Ok(Some(text.trim().into()))
 }
 
 fn with_whole_acronyms(name: &str) -> String {

@@ -81,7 +81,12 @@ static AUTH: Section = Section {
         key(
             "grant",
             Kind::Word(&["client_credentials", "refresh_token", "token_exchange"]),
-            "For `oauth2`: how to get a token.",
+            "For `oauth2`: how to get a token. `token_exchange` trades each caller's own for one that the API takes.",
+        ),
+        key(
+            "from_header",
+            Kind::Text,
+            "Over HTTP, the header in which each caller's client sends a credential of their own. Never `Authorization`.",
         ),
     ]],
 };

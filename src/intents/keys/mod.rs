@@ -19,8 +19,6 @@ pub const UNBUILT: &[Unbuilt] = &[
     Unbuilt { section: "tool", key: "handler", value: None },
     Unbuilt { section: "tool", key: "uses", value: None },
     Unbuilt { section: "tool", key: "tests", value: None },
-    Unbuilt { section: "auth", key: "from_header", value: None },
-    Unbuilt { section: "auth", key: "grant", value: Some("token_exchange") },
 ];
 
 pub struct Unbuilt {

@@ -1,4 +1,4 @@
-//! Gets access tokens by the client credentials and refresh token grants (RFC 6749), and caches them.
+//! Gets access tokens by client credentials, refresh (RFC 6749) or exchange (RFC 8693), and caches them.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -16,27 +16,37 @@ use super::proof::{Proof, attach};
 use super::token_file::TokenFile;
 use crate::plan::{Grant, OAuth, SchemeKind};
 use crate::upstream::request::percent_encode;
-use crate::upstream::settings::{CLIENT_ID, CLIENT_SECRET, REFRESH_TOKEN, SchemeSettings, TOKEN_URL};
-use crate::upstream::{DEFAULT_TIMEOUT, Options, Shared, origin, transport};
+use crate::upstream::settings::{
+    AUDIENCE, CLIENT_ID, CLIENT_SECRET, REFRESH_TOKEN, RESOURCE, SchemeSettings, TOKEN_URL,
+};
+use crate::upstream::{DEFAULT_TIMEOUT, Identity, Options, Shared, origin, transport};
 
 /// A token is renewed this long before it expires, or a tenth of its life if that is less.
 const MAX_MARGIN: Duration = Duration::from_secs(60);
+
+const EXCHANGE: &str = "urn:ietf:params:oauth:grant-type:token-exchange";
+const ACCESS_TOKEN: &str = "urn:ietf:params:oauth:token-type:access_token";
+
+pub(in crate::upstream) type TokenCache = Arc<Mutex<State>>;
 
 pub(super) struct Tokens {
     /// The variables that the grant uses.
     pub variables: Vec<String>,
     token_url: String,
-    scopes: String,
+    /// `scope`, `audience` and `resource`.
+    wanted: [(&'static str, String); 3],
+    /// For token exchange: the name under which each caller's token is cached.
+    per_caller: Option<String>,
     client_id: Option<SecretString>,
     client_secret: Option<SecretString>,
     refresh_token: Option<SecretString>,
     state_folder: Option<PathBuf>,
     shared: Arc<Shared>,
-    state: Arc<Mutex<State>>,
+    state: TokenCache,
 }
 
 #[derive(Default)]
-struct State {
+pub(in crate::upstream) struct State {
     /// With the time to renew it, if the endpoint gave one.
     token: Option<(Arc<Proof>, Option<Instant>)>,
     failure: Option<(String, Instant)>,
@@ -59,23 +69,30 @@ impl Tokens {
             shared.secrets.add_configured(secret.expose_secret());
         }
         let client_id = settings.get(CLIENT_ID)?;
+        if let (Some(id), Some(secret)) = (&client_id, &client_secret) {
+            shared.secrets.add_configured(&basic_pair(id.expose_secret(), secret.expose_secret()));
+        }
         let has_client = client_id.is_some() && client_secret.is_some();
         let has_grant = match oauth.grant {
             Grant::ClientCredentials => has_client || refresh_token.is_some(),
             Grant::RefreshToken => refresh_token.is_some(),
-            Grant::TokenExchange => false,
+            Grant::TokenExchange => client_id.is_some(),
         };
-        let token_url = settings.get(TOKEN_URL)?.map(|url| url.expose_secret().to_owned()).or(oauth.token_url.clone());
+        let text = |suffix| settings.get(suffix).map(|value| value.map(|value| value.expose_secret().to_owned()));
+        let token_url = text(TOKEN_URL)?.or(oauth.token_url.clone());
+        let (audience, resource) = (text(AUDIENCE)?.unwrap_or_default(), text(RESOURCE)?.unwrap_or_default());
+        let per_caller = (oauth.grant == Grant::TokenExchange).then(|| settings.stem.clone());
         let given = [(CLIENT_ID, &client_id), (CLIENT_SECRET, &client_secret), (REFRESH_TOKEN, &refresh_token)];
         let given = given.iter().filter(|(_, value)| value.is_some());
         let variables = given.map(|(suffix, _)| format!("{}{suffix}", settings.stem)).collect();
         Ok(token_url.filter(|_| has_grant).map(|token_url| Self {
             variables,
             token_url,
-            scopes: oauth.scopes.join(" "),
+            wanted: [("scope", oauth.scopes.join(" ")), ("audience", audience), ("resource", resource)],
             client_id,
             client_secret,
-            refresh_token,
+            refresh_token: refresh_token.filter(|_| per_caller.is_none()),
+            per_caller,
             state_folder: options.state_folder.clone(),
             shared: Arc::clone(shared),
             state: Arc::default(),
@@ -85,7 +102,14 @@ impl Tokens {
     /// The cached token, unless it is old or `rejected`. Calls that wait together share one renewal and its result.
     pub async fn current(self: &Arc<Self>, base_url: &Url, rejected: &[Arc<Proof>]) -> Result<Arc<Proof>, String> {
         let asked = Instant::now();
-        let mut state = Arc::clone(&self.state).lock_owned().await;
+        let (caller, cache) = match &self.per_caller {
+            Some(name) => {
+                let caller = Identity::current().ok_or("There is no caller whose token could be exchanged.")?;
+                (Some(Arc::clone(&caller)), caller.exchanged(name))
+            }
+            None => (None, Arc::clone(&self.state)),
+        };
+        let mut state = cache.lock_owned().await;
         if let Some((proof, renew_at)) = &state.token
             && renew_at.is_none_or(|renew_at| asked < renew_at)
             && !rejected.iter().any(|rejected| Arc::ptr_eq(rejected, proof))
@@ -102,7 +126,8 @@ impl Tokens {
         let tokens = Arc::clone(self);
         let renewal = tokio::spawn(async move {
             state.token = None;
-            let renewed = tokio::time::timeout(DEFAULT_TIMEOUT, tokens.renew(&url, &mut state)).await;
+            let renewed = Identity::scope(caller, tokens.renew(&url, &mut state));
+            let renewed = tokio::time::timeout(DEFAULT_TIMEOUT, renewed).await;
             renewed.unwrap_or_else(|_| Err("it timed out".to_owned())).map_err(|why| {
                 let prose = format!(
                     "The server could not get an access token from {}: {why}. If this lasts, whoever runs this server \
@@ -126,10 +151,23 @@ impl Tokens {
         rotated.iter().for_each(|token| self.shared.secrets.add_fetched(token.expose_secret()));
         let refresh_token = rotated.as_ref().or(self.refresh_token.as_ref());
 
-        let (mut status, mut answer) = self.ask(url, refresh_token, state.secret_in_form).await?;
+        let caller = Identity::current();
+        let subject = caller.as_ref().and_then(|caller| caller.token.as_ref()).map(ExposeSecret::expose_secret);
+        let wanted = self.wanted.iter().map(|(name, value)| (*name, value.as_str()));
+        let form: Vec<_> = match (subject, refresh_token) {
+            (Some(token), _) => {
+                let types = ["subject_token_type", "requested_token_type"].map(|name| (name, ACCESS_TOKEN));
+                [("grant_type", EXCHANGE), ("subject_token", token)].into_iter().chain(types).chain(wanted).collect()
+            }
+            // A refresh names no scope: it keeps those that the user granted, and asking for more would fail.
+            (None, Some(token)) => vec![("grant_type", "refresh_token"), ("refresh_token", token.expose_secret())],
+            (None, None) => [("grant_type", "client_credentials")].into_iter().chain(wanted).collect(),
+        };
+
+        let (mut status, mut answer) = self.ask(url, form.clone(), state.secret_in_form).await?;
         let doubts_client = status == 401 || (status == 400 && answer["error"] != "invalid_grant");
         if doubts_client && self.client_secret.is_some() && !state.secret_in_form {
-            let second = self.ask(url, refresh_token, true).await?;
+            let second = self.ask(url, form, true).await?;
             if second.0 == 200 {
                 (status, answer, state.secret_in_form) = (second.0, second.1, true);
             }
@@ -137,7 +175,8 @@ impl Tokens {
 
         let text = |name: &str| answer[name].as_str().filter(|text| !text.is_empty());
         let tokens = ["access_token", "refresh_token"].into_iter().filter_map(text);
-        tokens.for_each(|token| self.shared.secrets.add_fetched(token));
+        let secrets = caller.as_ref().map_or(&self.shared.secrets, |caller| &caller.secrets);
+        tokens.for_each(|token| secrets.add_fetched(token));
         if let (Some(used), Some(next)) = (refresh_token, text("refresh_token"))
             && used.expose_secret() != next
         {
@@ -149,6 +188,9 @@ impl Tokens {
             let words = transport::quoted(&self.shared.secrets.scrub(&words.join(": ")));
             return Err(format!("it answered {status} without a token{words}"));
         };
+        if subject == Some(token) {
+            return Err("it gave the caller's own token back, which is never sent to an API".into());
+        }
         let proof = Arc::new(Proof::new(&SchemeKind::Bearer, token).map_err(|why| format!("its token {why}"))?);
         let seconds = answer["expires_in"].as_f64().or_else(|| text("expires_in")?.parse().ok());
         let life = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
@@ -157,28 +199,22 @@ impl Tokens {
         Ok(proof)
     }
 
-    async fn ask(
-        &self,
+    async fn ask<'a>(
+        &'a self,
         url: &Url,
-        refresh_token: Option<&SecretString>,
+        mut form: Vec<(&str, &'a str)>,
         secret_in_form: bool,
     ) -> Result<(u16, Value), String> {
         let mut request = reqwest::Request::new(Method::POST, url.clone());
         let headers = request.headers_mut();
         headers.insert(ACCEPT, HeaderValue::from_static("application/json"));
         headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/x-www-form-urlencoded"));
-        // A refresh names no scope: it keeps those that the user granted, and asking for more would fail.
-        let mut form = match refresh_token {
-            Some(token) => vec![("grant_type", "refresh_token"), ("refresh_token", token.expose_secret())],
-            None => vec![("grant_type", "client_credentials"), ("scope", self.scopes.as_str())],
-        };
         let [id, secret] =
             [&self.client_id, &self.client_secret].map(|it| it.as_ref().map_or("", |it| it.expose_secret()));
         if secret.is_empty() || secret_in_form {
             form.extend([("client_id", id), ("client_secret", secret)]);
         } else {
-            let pair = format!("{}:{}", percent_encode(id), percent_encode(secret));
-            self.shared.secrets.add_fetched(&pair);
+            let pair = basic_pair(id, secret);
             attach(&[Box::new(Proof::new(&SchemeKind::Basic, &pair)?)], &mut url.clone(), headers)?;
         }
         form.retain(|(_, value)| !value.is_empty());
@@ -187,4 +223,8 @@ impl Tokens {
         let (status, bytes) = self.shared.clients.fetch(request).await?;
         Ok((status, serde_json::from_slice(&bytes).unwrap_or_default()))
     }
+}
+
+fn basic_pair(id: &str, secret: &str) -> String {
+    format!("{}:{}", percent_encode(id), percent_encode(secret))
 }

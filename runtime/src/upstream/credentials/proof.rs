@@ -94,7 +94,7 @@ pub(in crate::upstream) fn retain_pairs(url: &mut Url, keep: impl Fn(&str, &str)
 }
 
 /// The whole of a variable's value, and the part of it that an upstream may echo alone.
-pub(super) fn secrets_in<'s>(kind: &SchemeKind, whole: &'s str) -> impl Iterator<Item = &'s str> {
+pub(in crate::upstream) fn secrets_in<'s>(kind: &SchemeKind, whole: &'s str) -> impl Iterator<Item = &'s str> {
     let part = match kind {
         SchemeKind::Basic => whole
             .split_once(':')

@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use aho_corasick::{AhoCorasick, MatchKind};
 use base64::prelude::{BASE64_STANDARD, BASE64_STANDARD_NO_PAD, Engine};
+use memchr::memmem;
 
 use super::{MASK, escapes};
 
@@ -18,31 +19,43 @@ const MIN_ENCODED_LENGTH: usize = 6;
 
 pub(super) struct Finder {
     automaton: Option<AhoCorasick>,
+    /// One caller's patterns, each searched for alone: an automaton for a JWT takes megabytes.
+    needles: Vec<Vec<u8>>,
     /// The bytes that occur in a pattern or start an escape.
     matters: [bool; 256],
 }
 
 impl Finder {
     pub fn new<'s>(secrets: impl Iterator<Item = &'s str>) -> Self {
-        let mut patterns: Vec<_> = secrets.filter(|secret| !secret.is_empty()).flat_map(spellings).collect();
-        // With the mask as a pattern, scrubbing twice does not find a short secret inside the mask.
-        if patterns.iter().any(|pattern| memchr::memmem::find(MASK.as_bytes(), pattern).is_some()) {
-            patterns.push(MASK.into());
-        }
-        patterns.sort();
-        patterns.dedup();
-        let mut matters = [false; 256];
-        patterns.iter().flatten().chain(&escapes::STARTS).for_each(|&byte| matters[usize::from(byte)] = true);
-        let automaton = (!patterns.is_empty()).then(|| {
-            let built = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(&patterns);
+        let Self { needles, matters, .. } =
+            Self { automaton: None, needles: Vec::new(), matters: [false; 256] }.and(secrets);
+        let automaton = (!needles.is_empty()).then(|| {
+            let built = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(&needles);
             built.expect("secrets are far smaller than the automaton's limit of 2^31 states")
         });
-        Self { automaton, matters }
+        Self { automaton, needles: Vec::new(), matters }
+    }
+
+    /// A finder of these secrets too, which is quick to make and small.
+    pub fn and<'s>(&self, secrets: impl Iterator<Item = &'s str>) -> Self {
+        let mut needles: Vec<_> = secrets.filter(|secret| !secret.is_empty()).flat_map(spellings).collect();
+        // With the mask as a pattern, scrubbing twice does not find a short secret inside the mask.
+        if needles.iter().any(|needle| memmem::find(MASK.as_bytes(), needle).is_some()) {
+            needles.push(MASK.into());
+        }
+        needles.extend_from_slice(&self.needles);
+        needles.sort();
+        needles.dedup();
+        let mut matters = self.matters;
+        needles.iter().flatten().chain(&escapes::STARTS).for_each(|&byte| matters[usize::from(byte)] = true);
+        Self { automaton: self.automaton.clone(), needles, matters }
     }
 
     /// A quick look. When it is false, no part of the bytes holds a secret.
     pub fn may_find(&self, bytes: &[u8]) -> bool {
-        self.automaton.as_ref().is_some_and(|automaton| automaton.is_match(bytes) || self.is_worth_decoding(bytes))
+        self.automaton.as_ref().is_some_and(|automaton| automaton.is_match(bytes))
+            || self.needles.iter().any(|needle| memmem::find(bytes, needle).is_some())
+            || self.is_worth_decoding(bytes)
     }
 
     /// The bytes with the mask in each secret's place, if they hold any.
@@ -61,29 +74,34 @@ impl Finder {
 
     /// In order, and none overlaps another.
     pub fn find(&self, bytes: &[u8]) -> Vec<Range<usize>> {
-        self.automaton.as_ref().map(|automaton| self.find_in_layers(automaton, bytes, MAX_LAYERS)).unwrap_or_default()
+        self.find_in_layers(bytes, MAX_LAYERS)
     }
 
-    fn find_in_layers(&self, automaton: &AhoCorasick, bytes: &[u8], layers: usize) -> Vec<Range<usize>> {
-        let mut ranges: Vec<_> = automaton.find_iter(bytes).map(|found| found.range()).collect();
+    fn find_in_layers(&self, bytes: &[u8], layers: usize) -> Vec<Range<usize>> {
+        let found = self.automaton.iter().flat_map(|automaton| automaton.find_iter(bytes));
+        let mut ranges: Vec<_> = found.map(|found| found.range()).collect();
+        for needle in self.needles.iter().filter(|needle| needle.len() <= bytes.len()) {
+            ranges.extend(memmem::find_iter(bytes, needle).map(|start| start..start + needle.len()));
+        }
         if layers > 0 && self.is_worth_decoding(bytes) {
-            let mut deeper = self.find_in_layers(automaton, &escapes::decode(bytes), layers - 1);
+            let mut deeper = self.find_in_layers(&escapes::decode(bytes), layers - 1);
             escapes::locate(bytes, &mut deeper);
             ranges.append(&mut deeper);
-            ranges.sort_by_key(|range| range.start);
-            ranges.dedup_by(|next, kept| {
-                let overlaps = next.start < kept.end;
-                if overlaps {
-                    kept.end = kept.end.max(next.end);
-                }
-                overlaps
-            });
         }
+        ranges.sort_by_key(|range| range.start);
+        ranges.dedup_by(|next, kept| {
+            let overlaps = next.start < kept.end;
+            if overlaps {
+                kept.end = kept.end.max(next.end);
+            }
+            overlaps
+        });
         ranges
     }
 
     fn is_worth_decoding(&self, bytes: &[u8]) -> bool {
-        escapes::scan(bytes).any(|escape| escape.meaning().iter().all(|&byte| self.matters[usize::from(byte)]))
+        (self.automaton.is_some() || !self.needles.is_empty())
+            && escapes::scan(bytes).any(|escape| escape.meaning().iter().all(|&byte| self.matters[usize::from(byte)]))
     }
 }
 

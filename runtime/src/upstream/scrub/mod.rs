@@ -10,6 +10,7 @@ use bytes::Bytes;
 use http::{HeaderMap, HeaderValue};
 use secrecy::{ExposeSecret, SecretString};
 
+use super::Identity;
 use crate::value::{self, Val};
 use finder::Finder;
 
@@ -30,6 +31,8 @@ struct Known {
     configured: Vec<SecretString>,
     fetched: VecDeque<SecretString>,
     scrubber: OnceLock<Arc<Scrubber>>,
+    /// For a caller's secrets: the server's scrubber, and that one with these added.
+    extended: Option<(Arc<Scrubber>, Arc<Scrubber>)>,
 }
 
 impl Secrets {
@@ -47,23 +50,50 @@ impl Secrets {
 
     /// Masks every secret, short ones too.
     pub fn scrub(&self, text: &str) -> String {
-        self.scrubber().text(text, true).unwrap_or_else(|| text.to_owned())
+        let text = self.scrubber().text(text, true).unwrap_or_else(|| text.to_owned());
+        match Identity::current().as_ref().and_then(|caller| caller.token.as_ref()).map(ExposeSecret::expose_secret) {
+            Some(token) if token.len() <= text.len() => text.replace(token, MASK),
+            _ => text,
+        }
     }
 
-    /// For the secrets known at this moment.
+    /// For the secrets known at this moment, the current caller's among them.
     pub fn scrubber(&self) -> Arc<Scrubber> {
         let known = self.0.read().unwrap_or_else(PoisonError::into_inner);
-        Arc::clone(known.scrubber.get_or_init(|| {
-            let all = known.configured.iter().chain(&known.fetched).map(ExposeSecret::expose_secret);
-            let long = all.clone().filter(|secret| secret.chars().count() >= MIN_CHARACTERS);
-            Arc::new(Scrubber { long: Finder::new(long), all: Finder::new(all) })
-        }))
+        let own = known
+            .scrubber
+            .get_or_init(|| Arc::new(Scrubber { long: Finder::new(known.long()), all: Finder::new(known.all()) }));
+        Identity::current().and_then(|caller| caller.secrets.added_to(own)).unwrap_or_else(|| Arc::clone(own))
+    }
+
+    /// `None` when there is nothing to add.
+    fn added_to(&self, base: &Arc<Scrubber>) -> Option<Arc<Scrubber>> {
+        let known = self.0.read().unwrap_or_else(PoisonError::into_inner);
+        known.all().next()?;
+        if let Some((_, extended)) = known.extended.as_ref().filter(|(from, _)| Arc::ptr_eq(from, base)) {
+            return Some(Arc::clone(extended));
+        }
+        drop(known);
+        let mut known = self.0.write().unwrap_or_else(PoisonError::into_inner);
+        let extended = Arc::new(Scrubber { long: base.long.and(known.long()), all: base.all.and(known.all()) });
+        known.extended = Some((Arc::clone(base), Arc::clone(&extended)));
+        Some(extended)
     }
 
     fn change(&self, change: impl FnOnce(&mut Known)) {
         let mut known = self.0.write().unwrap_or_else(PoisonError::into_inner);
         change(&mut known);
-        known.scrubber.take();
+        (known.scrubber, known.extended) = (OnceLock::new(), None);
+    }
+}
+
+impl Known {
+    fn all(&self) -> impl Iterator<Item = &str> {
+        self.configured.iter().chain(&self.fetched).map(ExposeSecret::expose_secret)
+    }
+
+    fn long(&self) -> impl Iterator<Item = &str> {
+        self.all().filter(|secret| secret.chars().count() >= MIN_CHARACTERS)
     }
 }
 

@@ -1,5 +1,6 @@
 //! HTTP clients that do nothing on their own (no redirect, no retry, no `Referer`), and bounded reading.
 
+use std::cell::Cell;
 use std::error::Error;
 use std::fmt;
 use std::sync::OnceLock;
@@ -22,10 +23,20 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// Below the 60 s after which load balancers drop a connection, which would leave a write's outcome unknown.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(30);
 
-pub(in crate::upstream) struct Clients {
+/// More would only spread the connections thin.
+pub const MOST_LANES: usize = 16;
+
+thread_local! {
+    /// Which of the server's runtimes this thread serves. Each has its own connections, so a call never wakes another.
+    pub static LANE: Cell<usize> = const { Cell::new(0) };
+}
+
+type LazyClient = OnceLock<Result<Client, String>>;
+
+pub(crate) struct Clients {
     user_agent: HeaderValue,
-    /// By whether the host is loopback, then by whether it speaks TLS.
-    clients: [[OnceLock<Result<Client, String>>; 2]; 2],
+    /// By lane, then by whether the host is loopback, then by whether it speaks TLS.
+    clients: Box<[[[LazyClient; 2]; 2]; MOST_LANES]>,
 }
 
 impl Clients {
@@ -42,7 +53,7 @@ impl Clients {
 
     pub(super) fn get(&self, url: &Url) -> Result<&Client, String> {
         let (is_loopback, is_tls) = (origin::is_loopback(url), url.scheme() == "https");
-        let client = &self.clients[usize::from(is_loopback)][usize::from(is_tls)];
+        let client = &self.clients[LANE.get()][usize::from(is_loopback)][usize::from(is_tls)];
         client.get_or_init(|| self.build(is_loopback, is_tls)).as_ref().map_err(String::clone)
     }
 

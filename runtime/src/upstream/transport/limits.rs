@@ -8,7 +8,8 @@ use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
 use tokio::sync::{Mutex, Semaphore, SemaphorePermit};
 use tokio::time::Instant;
 
-use crate::plan::Rate;
+use crate::ledger::Meter;
+use crate::plan::{Api, Rate};
 
 const MAX_CONCURRENT: usize = 64;
 
@@ -16,15 +17,16 @@ const MAX_CONCURRENT: usize = 64;
 const MAX_RATE_WAIT: Duration = Duration::from_secs(5);
 
 pub(in crate::upstream) struct Limits {
+    api: String,
     turns: Semaphore,
     /// The lock makes waiting requests go in the order they came.
-    rate: Option<(Rate, Mutex<DefaultDirectRateLimiter>)>,
+    rate: Option<(Rate, Quota, Mutex<DefaultDirectRateLimiter>)>,
 }
 
 impl Limits {
-    pub fn new(rate: Option<Rate>) -> Self {
-        let rate = rate.and_then(|rate| Some((rate, Mutex::new(RateLimiter::direct(quota(rate)?)))));
-        Self { turns: Semaphore::new(MAX_CONCURRENT), rate }
+    pub fn new(api: &Api) -> Self {
+        let rate = api.rate.and_then(|rate| quota(rate).map(|quota| (rate, quota, RateLimiter::direct(quota).into())));
+        Self { api: api.name.clone().unwrap_or_default(), turns: Semaphore::new(MAX_CONCURRENT), rate }
     }
 
     /// The turn lasts until the result is dropped.
@@ -33,18 +35,22 @@ impl Limits {
     }
 
     /// Waits until the rate allows one more request, unless that is too long.
-    pub(super) async fn pace(&self, deadline: Instant) -> Result<(), String> {
-        let Some((rate, limiter)) = &self.rate else { return Ok(()) };
+    pub(super) async fn pace(&self, deadline: Instant, meter: Option<&dyn Meter>) -> Result<(), String> {
+        let Some((rate, quota, limiter)) = &self.rate else { return Ok(()) };
         let limiter = limiter.lock().await;
-        while let Err(refusal) = limiter.check() {
-            let wait = refusal.wait_time_from(limiter.clock().now());
+        loop {
+            let shared = match meter {
+                Some(meter) => meter.take(["requests", &self.api, ""], *quota).await,
+                None => None,
+            };
+            let local = || limiter.check().map_err(|refusal| refusal.wait_time_from(limiter.clock().now()));
+            let Err(wait) = shared.unwrap_or_else(local) else { return Ok(()) };
             if wait > MAX_RATE_WAIT || Instant::now() + wait >= deadline {
                 let seconds = wait.as_secs() + 1;
                 return Err(format!("This server's rate limit of {rate} for the API is reached. Wait {seconds} s."));
             }
             tokio::time::sleep(wait).await;
         }
-        Ok(())
     }
 }
 

@@ -17,10 +17,11 @@ use super::reply::{self, Body, Reply};
 use super::request::{header_name, header_value};
 use super::{Request, Shared, Upstream, origin};
 use crate::plan::{Access, Operation};
+use crate::telemetry::Span;
 use crate::value;
-pub(super) use clients::Clients;
+pub(crate) use clients::Clients;
 use clients::Cut;
-pub use clients::install_tls_provider;
+pub use clients::{LANE, MOST_LANES, install_tls_provider};
 pub(super) use limits::Limits;
 
 const MAX_ATTEMPTS: u32 = 3;
@@ -175,7 +176,8 @@ impl Exchange<'_> {
         for _ in 0..=MAX_REDIRECTS {
             let request = redirected.as_ref().unwrap_or(request);
             if origin::same(&request.url, self.base_url) {
-                upstream.limits.pace(self.deadline).await.map_err(Fault::Lasting)?;
+                let meter = self.shared.meter.get().map(Arc::as_ref);
+                upstream.limits.pace(self.deadline, meter).await.map_err(Fault::Lasting)?;
             } else {
                 // For good: another origin must not be able to aim the credentials at a route of its choice.
                 proofs = &[];
@@ -200,13 +202,19 @@ impl Exchange<'_> {
         }
         let client =
             self.shared.clients.get(&url).map_err(|why| Fault::Lasting(format!("The request failed: {why}.")))?;
+        let span = Span::of_request(&request.method, &url, self.operation);
+        if origin::same(&url, self.base_url) {
+            span.propagate(&mut headers);
+        }
         let mut outgoing = reqwest::Request::new(request.method.clone(), url);
         *outgoing.headers_mut() = headers;
         *outgoing.body_mut() = request.body.clone().map(Into::into);
 
         self.latest = None;
         self.sent += 1;
-        let response = client.execute(outgoing).await.map_err(|error| {
+        let response = client.execute(outgoing).await;
+        span.end_request(response.as_ref().ok().map(|response| response.status().as_u16()));
+        let response = response.map_err(|error| {
             let (origin, is_invalid, is_unsent) = (origin::shown(&request.url), error.is_builder(), error.is_connect());
             let cause = clients::cause(error);
             self.sent -= usize::from(is_invalid || is_unsent);
