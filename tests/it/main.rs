@@ -8,6 +8,7 @@ mod engine;
 mod examples;
 mod generated;
 mod harness;
+mod http;
 mod lints;
 mod packs;
 mod reference;

@@ -10,7 +10,7 @@ use std::time::Instant;
 use serde_json::{Value, json};
 
 use super::process::Process;
-use super::{Answer, Era, Options, PATIENCE, run, wait_for};
+use super::{Answer, Era, Options, PATIENCE};
 
 /// A request that was sent and not yet waited for.
 pub struct Pending {
@@ -173,11 +173,7 @@ impl Client {
     /// Waits for at least `count` audit lines on stderr, and gives them all.
     #[track_caller]
     pub fn audit(&self, count: usize) -> Vec<Value> {
-        wait_for(&format!("{count} audit lines"), || {
-            let stderr = self.stderr();
-            let lines = stderr.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
-            Some(lines.filter(|line| line.get("tool").is_some()).collect::<Vec<_>>()).filter(|all| all.len() >= count)
-        })
+        self.process.audit(count)
     }
 
     pub fn process_id(&self) -> u32 {
@@ -191,7 +187,7 @@ impl Client {
     /// Sends a signal by name, such as `TERM`.
     #[track_caller]
     pub fn signal(&self, name: &str) {
-        run(Command::new("sh").args(["-c", r#"kill -s "$0" "$1""#, name, &self.process_id().to_string()])).exits(0);
+        self.process.signal(name);
     }
 
     /// `kill -9`.

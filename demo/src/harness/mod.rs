@@ -8,6 +8,8 @@ mod daemon;
 mod era;
 #[cfg(unix)]
 pub mod gitea;
+mod http_server;
+mod issuer;
 mod process;
 mod project;
 mod reply;
@@ -21,6 +23,8 @@ pub use answer::Answer;
 pub use client::{Client, Pending};
 pub use daemon::{Daemon, free_port};
 pub use era::{Era, Options};
+pub use http_server::HttpServer;
+pub use issuer::Issuer;
 pub use process::{Output, run};
 pub use project::Project;
 pub use reply::Reply;

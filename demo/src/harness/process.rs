@@ -61,6 +61,20 @@ impl Process {
         self.stderr.finish();
         status
     }
+
+    #[track_caller]
+    pub fn audit(&self, count: usize) -> Vec<Value> {
+        wait_for(&format!("{count} audit lines"), || {
+            let stderr = self.stderr.text();
+            let lines = stderr.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
+            Some(lines.filter(|line| line.get("tool").is_some()).collect::<Vec<_>>()).filter(|all| all.len() >= count)
+        })
+    }
+
+    #[track_caller]
+    pub fn signal(&self, name: &str) {
+        run(Command::new("sh").args(["-c", r#"kill -s "$0" "$1""#, name, &self.child.id().to_string()])).exits(0);
+    }
 }
 
 impl Drop for Process {

@@ -1,7 +1,7 @@
 //! Recognises the plain call of a read tool, and answers it without the SDK.
 //!
-//! Over HTTP the SDK starts a whole service for each request, and it copies the result twice, which doubles a call's cost. Anything
-//! that needs a stream or is in any way unusual is left to it, so that it alone words the protocol's errors.
+//! The SDK copies the result twice, and over HTTP starts a whole service for each request. Anything that needs a stream
+//! or is in any way unusual is left to it, so that it alone words the protocol's errors.
 
 use http::HeaderMap;
 use rmcp::model::{CallToolResponse, ProtocolVersion};

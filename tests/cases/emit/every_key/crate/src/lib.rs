@@ -41,7 +41,10 @@ def quoted: "\"\(.)\"";
                             .scopes(&["read"]),
                     ),
                 )
-                .scheme(Scheme::prefixed_header("token", "Authorization", "token "))
+                .scheme(
+                    Scheme::prefixed_header("token", "Authorization", "token ")
+                        .sent_by_caller_in("X-Upstream-Key"),
+                )
                 .timeout(Duration::from_millis(1500))
                 .rate(20, Duration::from_secs(1))
                 .fail_when(r#".["ok"] == false"#)
