@@ -64,6 +64,7 @@ impl Project {
         let specs = self.load_specs(&intents, inputs);
         let mut bound = bind::bind(&intents, &specs, &mut self.diagnostics);
         self.reads = shape::check(&intents, &mut bound, &mut self.diagnostics);
+        bound.set_apart();
         if !self.diagnostics.iter().any(Diagnostic::is_error) {
             self.lints = crate::lint::check(&intents, &bound);
         }

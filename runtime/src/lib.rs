@@ -22,6 +22,7 @@ pub mod suggest;
 #[cfg_attr(not(feature = "telemetry"), path = "telemetry/absent.rs")]
 mod telemetry;
 pub mod upstream;
+pub mod uri;
 pub mod value;
 
 pub use answer::estimate_tokens;

@@ -61,8 +61,11 @@ pub fn check(tool: &BoundTool, diagnostics: &mut Vec<Diagnostic>) {
 
 fn unstated_write(tool: &BoundTool, step: &BoundStep) -> Option<Diagnostic> {
     let (name, call) = (&tool.intents.name.value, step.intents.call.as_ref()?);
-    let fix =
-        "give the tool `access = \"write\"`; if the request changes nothing, put `access = \"read\"` beside `call`";
+    let cure = match tool.intents.role {
+        intents::Role::Tool => "give the tool `access = \"write\"`",
+        _ => "only a tool may write",
+    };
+    let fix = format!("{cure}; if the request changes nothing, put `access = \"read\"` beside `call`");
     let diagnostic = if tool.intents.access.is_some() {
         Diagnostic::error("write-in-read-tool", format!("`{name}` is a read tool, but `{}` writes", call.value))
     } else {

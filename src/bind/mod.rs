@@ -14,6 +14,7 @@ mod names;
 mod operations;
 mod order;
 mod paging;
+mod provided;
 mod replies;
 mod schemas;
 mod scope;
@@ -39,7 +40,8 @@ use crate::spec;
 pub struct Bound<'a> {
     /// After an error, this is what could be made, and must not be run.
     pub plan: Plan,
-    /// Where each of the first tools of `plan.tools` came from. Exposed operations follow those.
+    /// Where each of the first tools of `plan.tools` came from. Exposed operations follow those. Until
+    /// [`Bound::set_apart`], resources and prompts are among them.
     pub tools: Vec<BoundTool<'a>>,
     pub skipped: Vec<Skipped>,
 }
@@ -89,7 +91,8 @@ pub fn bind<'a>(intents: &'a Intents, specs: &'a [Option<spec::Api>], diagnostic
     let resolve = |tool: &'a intents::Tool| {
         Diagnostic::about(&tool.name.value, diagnostics, |found| tool::resolve(tool, &mut operations, found))
     };
-    let mut tools: Vec<_> = intents.tools.iter().map(resolve).collect();
+    let mut tools: Vec<_> = intents.tools.iter().chain(&intents.provided).map(resolve).collect();
+    provided::check(&intents.provided, diagnostics);
     let context = Context { language: &language, definitions: &operations.definitions() };
     for tool in &mut tools {
         let name = &tool.intents.name.value;
@@ -98,7 +101,7 @@ pub fn bind<'a>(intents: &'a Intents, specs: &'a [Option<spec::Api>], diagnostic
 
     let skipped = expose::add(&intents.exposes, &mut operations, &mut plan, diagnostics);
     plan.definitions = operations.definitions().into();
-    if intents.tools.is_empty() && intents.exposes.is_empty() && !intents.damaged {
+    if tools.is_empty() && intents.exposes.is_empty() && !intents.damaged {
         let diagnostic = Diagnostic::warning("no-tools", "the intents give the server no tools");
         diagnostics.push(diagnostic.at(&intents.server.span).fix("add a [tools.NAME] or an [[expose]]"));
     }

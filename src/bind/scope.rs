@@ -96,7 +96,7 @@ pub fn check_tool(
         }
     }
     let (intents, all) = (tool.intents, tool.steps.len());
-    let prose = [&intents.text, &intents.empty].into_iter().flatten().map(Site::template);
+    let prose = [&intents.text, &intents.empty].into_iter().flatten().chain(intents.embeds()).map(Site::template);
     for site in intents.result.iter().map(Site::jq).chain(prose).chain(errors(&intents.errors)) {
         uses.record(None, scope.check(&site, all));
     }

@@ -1,6 +1,6 @@
 //! One tool of the intents, as a tool of the Plan.
 
-use mcpgen_runtime::plan::{Action, Confirm, Tool};
+use mcpgen_runtime::plan::{Action, Confirm, PROMPTS, RESOURCES, Tool};
 
 use super::api::{errors, jq, template};
 use super::operations::Operations;
@@ -8,7 +8,7 @@ use super::with::Passed;
 use super::{BoundStep, BoundTool, Context, access, conflict, input, invalid_value, missing_key};
 use super::{names, order, scope, step, usage};
 use crate::diagnostic::Diagnostic;
-use crate::intents::{self, keys};
+use crate::intents::{self, Role, keys};
 
 /// Finds the operations that the tool calls.
 pub fn resolve<'a>(
@@ -49,6 +49,7 @@ pub fn plan(bound: &mut BoundTool, context: &Context, diagnostics: &mut Vec<Diag
         result: intents.result.as_ref().map(jq),
         text: intents.text.as_ref().map(template),
         empty: intents.empty.as_ref().map(template),
+        embeds: intents.embeds().iter().map(template).collect(),
         errors: errors(&intents.errors, diagnostics),
         untrusted: intents.untrusted,
         scopes: intents.scopes.iter().map(|scope| scope.value.clone()).collect(),
@@ -97,7 +98,7 @@ fn check_variables(
 /// Gives false if it is unclear what the tool's steps are.
 fn check_form(tool: &intents::Tool, diagnostics: &mut Vec<Diagnostic>) -> bool {
     let stray = tool.keys.0.iter().find(|key| keys::CALL.iter().any(|known| known.name == key.value));
-    let is_empty = tool.steps.is_empty() && tool.result.is_none();
+    let is_empty = tool.steps.is_empty() && tool.result.is_none() && !is_only_text(tool);
     let fault = match stray.filter(|_| !tool.short_form) {
         Some(key) if !tool.steps.is_empty() || tool.keys.has("call") => conflict(
             &key.span,
@@ -116,8 +117,19 @@ fn check_form(tool: &intents::Tool, diagnostics: &mut Vec<Diagnostic>) -> bool {
     false
 }
 
+/// A prompt that lacks `text` is told so elsewhere.
+fn is_only_text(tool: &intents::Tool) -> bool {
+    matches!(tool.role, Role::Prompt { .. }) || (matches!(tool.role, Role::Resource { .. }) && tool.text.is_some())
+}
+
 fn check_names(tool: &intents::Tool, diagnostics: &mut Vec<Diagnostic>) {
-    diagnostics.extend(names::check(&tool.name, "a tool"));
+    let own = |prefix: &str| intents::Text { value: tool.name.value[prefix.len()..].into(), ..tool.name.clone() };
+    diagnostics.extend(match tool.role {
+        Role::Tool => names::check(&tool.name, "a tool"),
+        Role::Resource { .. } => names::check(&own(RESOURCES), "a resource"),
+        Role::Prompt { .. } => names::check(&own(PROMPTS), "a prompt"),
+        Role::List { .. } => None,
+    });
     diagnostics.extend(tool.arguments.iter().filter_map(|argument| names::check_argument(&argument.name)));
     for name in tool.steps.iter().filter(|_| !tool.short_form).map(|step| &step.name) {
         diagnostics.extend(names::check_step(name));

@@ -17,6 +17,7 @@ use std::collections::BTreeMap;
 pub use compare::Comparison;
 pub use difference::{Difference, Kind};
 use mcpgen_runtime::plan::{Access, Plan, Tool};
+use mcpgen_runtime::uri::UriTemplate;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -38,6 +39,9 @@ struct Terms {
     in_catalog: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     scopes: Vec<String>,
+    /// For a resource.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    uri: String,
     /// The enforced schema.
     input: Value,
     #[serde(skip_serializing_if = "Value::is_null")]
@@ -66,13 +70,18 @@ impl Contract {
             let terms = Terms {
                 writes: tool.access == Access::Write,
                 in_catalog,
+                uri: String::new(),
                 scopes: tool.scopes.clone(),
                 input: bare::schema(tool.input.value()),
                 output: tool.output.as_ref().map(|output| bare::schema(output.value())).unwrap_or_default(),
             };
             (tool.name.clone(), terms)
         };
-        let listed = plan.tools.iter().map(|tool| terms(tool, false));
+        let resources = plan.resources.iter().map(|resource| {
+            let (name, terms) = terms(&resource.read, false);
+            (name, Terms { uri: resource.uri.clone(), ..terms })
+        });
+        let listed = plan.tools.iter().chain(&plan.prompts).map(|tool| terms(tool, false)).chain(resources);
         let definitions = plan.definitions.value().as_object().into_iter().flatten();
         Self {
             tools: plan.catalog.iter().map(|tool| terms(tool, true)).chain(listed).collect(),
@@ -92,7 +101,7 @@ impl Contract {
             let mut note =
                 |code, breaking, message| changes.push(Change { tool: tool.clone(), code, breaking, message });
             let Some(after) = new.tools.get(tool) else {
-                note("tool-removed", true, "the tool is gone".to_owned());
+                note("tool-removed", true, format!("the {} is gone", noun(tool)));
                 continue;
             };
             for (code, breaking, message) in access_changes(before, after) {
@@ -115,7 +124,7 @@ impl Contract {
             }
         }
         for tool in new.tools.keys().filter(|tool| !old.tools.contains_key(*tool)) {
-            let message = "the tool is new".to_owned();
+            let message = format!("the {} is new", noun(tool));
             changes.push(Change { tool: tool.clone(), code: "tool-added", breaking: false, message });
         }
         changes.sort_by(|left, right| (&left.tool, !left.breaking).cmp(&(&right.tool, !right.breaking)));
@@ -123,11 +132,21 @@ impl Contract {
     }
 }
 
+fn noun(name: &str) -> &str {
+    name.split_once("s.").map_or("tool", |(noun, _)| noun)
+}
+
 fn access_changes(before: &Terms, after: &Terms) -> Vec<(&'static str, bool, String)> {
     let mut changes = Vec::new();
     if before.writes != after.writes {
         let message = if after.writes { "it now writes, so it needs `--allow-writes`" } else { "it now only reads" };
         changes.push(("access-changed", after.writes, message.to_owned()));
+    }
+    if before.uri != after.uri {
+        // Optional variables come and go as arguments do.
+        let pattern = |uri| UriTemplate::new(uri).map(|template| template.pattern());
+        let message = format!("its URI was `{}` and is now `{}`", before.uri, after.uri);
+        changes.push(("uri-changed", pattern(&before.uri) != pattern(&after.uri), message));
     }
     if before.in_catalog != after.in_catalog {
         let message = if after.in_catalog { "it moved into the catalog" } else { "it moved out of the catalog" };

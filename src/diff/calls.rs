@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use indexmap::IndexSet;
-use mcpgen_runtime::plan::{self, Action, Plan, Tool};
+use mcpgen_runtime::plan::{self, Action, Tool};
 
 use super::operations::{Operations, Pair, route};
 use super::{Side, Unrelated, reads};
@@ -24,10 +24,6 @@ pub struct Call<'p> {
     successor: Option<&'p Tool>,
 }
 
-pub fn tools(plan: &Plan) -> impl Iterator<Item = &Tool> {
-    plan.tools.iter().chain(&plan.catalog)
-}
-
 /// The tool's calls to the main API.
 pub fn made_by(tool: &Tool) -> impl Iterator<Item = &plan::Call> {
     tool.steps.iter().filter_map(|step| match &step.action {
@@ -42,7 +38,7 @@ impl<'p> Calls<'p> {
         for pair in &operations.pairs {
             by_name.entry(pair.old.name()).or_default().push(pair);
         }
-        let new_tools: HashMap<_, _> = tools(new.plan).map(|tool| (&tool.name, tool)).collect();
+        let new_tools: HashMap<_, _> = new.plan.all_tools().map(|tool| (&tool.name, tool)).collect();
         let mut reads: HashMap<_, Vec<_>> = HashMap::new();
         for read in &old.project.reads {
             reads.entry((&read.tool, &read.operation)).or_default().push(reads::path(&read.path));
@@ -59,7 +55,7 @@ impl<'p> Calls<'p> {
             };
             (tool.name.as_str(), made_by(tool).filter_map(call).collect())
         };
-        Self(tools(old.plan).map(calls).collect())
+        Self(old.plan.all_tools().map(calls).collect())
     }
 
     pub fn of_tool(&self, tool: &str) -> &[Call<'p>] {

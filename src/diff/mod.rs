@@ -106,7 +106,7 @@ fn identity(diagnostic: &Diagnostic) -> (&'static str, Result<(&str, usize), &st
 /// An exposed tool is named after its operation, so it goes when that is renamed or can no longer be used.
 fn explain_removals(contract: &mut [Change], new: Side<'_>, calls: &Calls<'_>) {
     let reasons: HashMap<_, _> = new.project.skipped.iter().map(|lost| (&*lost.operation, &lost.reason)).collect();
-    let new_tools = calls::tools(new.plan).filter(|tool| tool.steps.len() == 1 && tool.result.is_none());
+    let new_tools = new.plan.all_tools().filter(|tool| tool.steps.len() == 1 && tool.result.is_none());
     let by_operation: HashMap<_, _> =
         new_tools.filter_map(|tool| Some((&*calls::made_by(tool).next()?.operation.id, &tool.name))).collect();
     for change in contract.iter_mut().filter(|change| change.code == "tool-removed") {

@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::Options;
 use super::cargo::{self, Cargo};
 use super::modules::Modules;
+use super::provided;
 use super::rust::Code;
 use crate::printable;
 
@@ -19,6 +20,8 @@ pub struct Context<'a> {
     sources: Vec<String>,
     tools: Vec<ToolEntry<'a>>,
     catalog: Vec<ToolEntry<'a>>,
+    resources: &'a provided::Module,
+    prompts: &'a provided::Module,
     variables: Vec<Variable>,
     plan: Code,
     tool_modules: Vec<&'a str>,
@@ -75,6 +78,8 @@ impl<'a> Context<'a> {
             sources: options.sources.iter().map(|source| printable::line(source).into()).collect(),
             tools,
             catalog,
+            resources: &modules.resources,
+            prompts: &modules.prompts,
             variables: variables.collect(),
             plan: root,
             tool_modules,

@@ -4,6 +4,7 @@ mod cargo;
 mod context;
 mod modules;
 mod names;
+mod provided;
 mod render;
 mod rust;
 mod templates;

@@ -7,12 +7,14 @@ use serde::Serialize;
 
 use super::names::{self, Scope};
 use super::rust::{self, Code, Imports};
-use super::{Files, Folder};
+use super::{Files, Folder, provided};
 
 pub struct Modules {
     /// The listed tools, then the catalog's.
     pub tools: Vec<ToolModule>,
     pub operations: Vec<OperationsModule>,
+    pub resources: provided::Module,
+    pub prompts: provided::Module,
 }
 
 #[derive(Serialize)]
@@ -59,7 +61,7 @@ impl Modules {
     pub fn of(plan: &Plan, files: &mut Files) -> Self {
         let tools: Vec<&Tool> = plan.tools.iter().chain(&plan.catalog).collect();
         let mut resources = BTreeMap::<_, Vec<_>>::new();
-        for call in tools.iter().flat_map(|tool| &tool.steps).filter_map(Step::as_call) {
+        for call in plan.all_tools().flat_map(|tool| &tool.steps).filter_map(Step::as_call) {
             resources.entry(resource(&call.operation)).or_default().push(&*call.operation);
         }
 
@@ -70,13 +72,15 @@ impl Modules {
         }));
         operations.sort_by(|left, right| left.name.cmp(&right.name));
 
+        let resources = provided::resources(plan, &definitions, files);
+        let prompts = provided::prompts(plan, &definitions, files);
         let mut scope = Scope::default();
         let tools = tools.into_iter().map(|tool| {
             let name = scope.declare(&tool.name, "tool");
             let code = rust::tool(tool, &name, &definitions, &mut Folder { path: "src/tools", files });
             ToolModule { name, code }
         });
-        Self { tools: tools.collect(), operations }
+        Self { tools: tools.collect(), operations, resources, prompts }
     }
 }
 

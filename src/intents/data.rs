@@ -19,6 +19,8 @@ pub struct Intents {
     /// The main API, then those under `[apis]`.
     pub apis: Vec<Api>,
     pub tools: Vec<Tool>,
+    /// Each resource followed by its list, then the prompts.
+    pub provided: Vec<Tool>,
     pub exposes: Vec<Expose>,
     pub damaged: bool,
 }
@@ -97,7 +99,9 @@ pub struct Expose {
 
 #[derive(Clone, Debug)]
 pub struct Tool {
+    /// With `resources.` or `prompts.` before it where it is one of those.
     pub name: Text,
+    pub role: Role,
     pub keys: Keys,
     pub title: Option<Text>,
     pub description: Option<Text>,
@@ -121,7 +125,27 @@ pub struct Tool {
     pub damaged: bool,
 }
 
+#[derive(Clone, Debug)]
+pub enum Role {
+    Tool,
+    Resource {
+        uri: Option<Text>,
+        media_type: Option<Text>,
+    },
+    /// A resource's `list`, whose items must have these.
+    List {
+        variables: Vec<String>,
+    },
+    Prompt {
+        embeds: Vec<Text>,
+    },
+}
+
 impl Tool {
+    pub fn embeds(&self) -> &[Text] {
+        if let Role::Prompt { embeds } = &self.role { embeds } else { &[] }
+    }
+
     /// A short form without `args` offers its operation's own.
     pub fn offers_operation(&self) -> bool {
         self.short_form && !self.keys.has("args")

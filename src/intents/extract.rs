@@ -8,7 +8,7 @@ use mcpgen_runtime::plan::{Access, Grant, Optional, Rate};
 use super::document::{Entry, Node, Table, Value};
 use super::packs::Merged;
 use super::{Api, Argument, Auth, Confirm, Expose, Given, Intents, Keys, Paginate, Paging, Server, Step, Tool};
-use super::{Spanned, Text, conform, keys};
+use super::{Role, Spanned, Text, conform, keys, provided};
 
 static EMPTY: LazyLock<Table> = LazyLock::new(Table::default);
 
@@ -21,6 +21,7 @@ pub fn intents(merged: &Merged) -> Intents {
         defs: merged.defs.clone(),
         apis: std::iter::once(api(None, file.get("api"))).chain(further).collect(),
         tools: file.child("tools").named().map(|(name, entry)| tool(name, entry)).collect(),
+        provided: provided::tools(file),
         exposes: file.get("expose").map_or(&[][..], Node::items).iter().map(expose).collect(),
         damaged: file.is_damaged(),
     }
@@ -93,7 +94,7 @@ fn expose(node: &Node) -> Expose {
     }
 }
 
-fn tool(name: Text, entry: &Entry) -> Tool {
+pub(super) fn tool(name: Text, entry: &Entry) -> Tool {
     let table = entry.node.entries();
     let short_form = table.get("call").is_some() && table.get("steps").is_none();
     let steps = if short_form {
@@ -105,6 +106,7 @@ fn tool(name: Text, entry: &Entry) -> Tool {
     };
     Tool {
         name,
+        role: Role::Tool,
         keys: table.keys(),
         title: table.text("title"),
         description: table.text("description"),
@@ -127,7 +129,7 @@ fn tool(name: Text, entry: &Entry) -> Tool {
     }
 }
 
-fn argument(name: Text, table: &Table) -> Argument {
+pub(super) fn argument(name: Text, table: &Table) -> Argument {
     let is_keyword = |name: &str| name != "default" && keys::SCHEMA.key(name).is_some();
     let keywords = table.0.iter().filter(|(name, entry)| is_keyword(name) && !entry.node.is_damaged());
     Argument {
@@ -214,13 +216,13 @@ fn paginate(node: &Node) -> Option<Paginate> {
 }
 
 impl Node {
-    fn entries(&self) -> &Table {
+    pub(super) fn entries(&self) -> &Table {
         self.table().unwrap_or(&EMPTY)
     }
 }
 
 impl Table {
-    fn child(&self, key: &str) -> &Table {
+    pub(super) fn child(&self, key: &str) -> &Table {
         self.get(key).map_or(&EMPTY, Node::entries)
     }
 

@@ -9,11 +9,14 @@ mod document;
 mod extract;
 pub mod keys;
 mod packs;
+mod provided;
 mod text;
 
 use std::path::Path;
 
-pub use data::{Api, Argument, Auth, Confirm, Expose, Given, Intents, Keys, Paginate, Paging, Server, Step, Tool};
+pub use data::{
+    Api, Argument, Auth, Confirm, Expose, Given, Intents, Keys, Paginate, Paging, Role, Server, Step, Tool,
+};
 pub use text::{Spanned, Text};
 
 use crate::diagnostic::Diagnostic;

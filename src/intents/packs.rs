@@ -80,6 +80,12 @@ struct Merger<'a> {
 
 impl Merger<'_> {
     fn table(&mut self, base: &mut Table, over: Table, path: &[&str]) {
+        // Resources, their lists and prompts merge as tools do.
+        let path: &[&str] = match path {
+            ["resources" | "prompts"] => &["tools"],
+            ["tools", name, "list"] => &["tools", *name],
+            _ => path,
+        };
         let restates_call = matches!(path, ["tools", _]) && over.get("call").is_some();
         for (name, mut entry) in over.0 {
             let path = [path, &[name.as_str()]].concat();

@@ -12,7 +12,7 @@ use super::model::Shape;
 use super::{FieldRead, fit, output, replies};
 use crate::bind::{self, Bound, BoundStep, BoundTool, Target};
 use crate::diagnostic::Diagnostic;
-use crate::intents::{self, Confirm, Given, Intents, Paginate, Paging, Spanned, Text};
+use crate::intents::{self, Confirm, Given, Intents, Paginate, Paging, Role, Spanned, Text};
 
 /// Gives each tool's output schema, the fields that the tools read, in their order, and the faults.
 pub fn check_all(intents: &Intents, bound: &Bound) -> (Vec<Option<Value>>, Vec<FieldRead>, Vec<Diagnostic>) {
@@ -94,8 +94,11 @@ impl<'a> Walk<'_, 'a> {
         if let Some(text) = &intents.result {
             result = self.inference.expression(text, &unknown);
         }
-        if let Some(text) = &intents.text {
+        for text in intents.text.iter().chain(intents.embeds()) {
             self.inference.template(text, &result);
+        }
+        if let Role::List { variables } = &intents.role {
+            self.list(intents, variables, &result);
         }
         let question = if let Some(Confirm::Ask(question)) = &intents.confirm { Some(question) } else { None };
         for prose in intents.empty.iter().chain(question) {
@@ -104,6 +107,22 @@ impl<'a> Walk<'_, 'a> {
         let targets: Vec<_> = tool.steps.iter().filter_map(|step| step.target.as_ref()).collect();
         self.errors(&intents.errors, &targets, &Shape::never());
         result
+    }
+
+    /// A resource's list is read as if by `.[].NAME`, for each variable of its URI.
+    fn list(&mut self, list: &'a intents::Tool, variables: &'a [String], result: &Shape<'a>) {
+        let last = list.steps.last().and_then(|step| step.result.as_ref());
+        let text = list.result.as_ref().or(last).unwrap_or(&list.name);
+        if !self.expect("list", text, result, ARRAY) {
+            return;
+        }
+        let item = result.items();
+        let lacks = |name: &&String| !item.is_unknown && item.objects.iter().all(|object| object.find(name).lacks());
+        if let Some(name) = variables.iter().find(lacks) {
+            let message = format!("the items of this list have no `{name}`, which the resource's URI needs");
+            let fix = format!("give it in `result`, as in `map({{ {name}: .id, name }})`");
+            self.inference.findings.report(Diagnostic::error("unknown-field", message).fix(fix), &text.span);
+        }
     }
 
     fn declare_arguments(&mut self, tool: &'a plan::Tool) {

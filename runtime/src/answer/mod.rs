@@ -27,6 +27,13 @@ pub struct Answer {
     pub attachments: Vec<Attachment>,
 }
 
+impl Answer {
+    /// Bytes of text and attachments.
+    pub(crate) fn size(&self) -> usize {
+        self.text.len() + self.attachments.iter().map(|attachment| attachment.bytes.len()).sum::<usize>()
+    }
+}
+
 /// A binary reply.
 #[derive(Clone, Debug)]
 pub struct Attachment {

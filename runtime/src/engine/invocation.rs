@@ -99,6 +99,8 @@ pub struct Failure {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FailureKind {
     UnknownTool,
+    /// A resource or a prompt.
+    NotFound,
     InvalidArguments,
     Forbidden,
     RateLimited,
@@ -109,6 +111,24 @@ pub enum FailureKind {
     Cancelled,
     UnknownOutcome,
     Failed,
+}
+
+impl FailureKind {
+    pub(super) fn label(self) -> &'static str {
+        match self {
+                Self::UnknownTool => "unknown_tool",
+                Self::NotFound => "not_found",
+                Self::InvalidArguments => "invalid_arguments",
+                Self::Forbidden => "forbidden",
+                Self::RateLimited => "rate_limited",
+                Self::Duplicate => "duplicate",
+                Self::Declined => "declined",
+                Self::NeedsConfirmation => "needs_confirmation",
+                Self::Cancelled => "cancelled",
+                Self::UnknownOutcome => "unknown_outcome",
+                Self::Failed => "failed",
+        }
+    }
 }
 
 impl Failure {
@@ -128,27 +148,14 @@ impl Outcome {
             Self::Answered(_) => "ok",
             Self::Replayed(_) => "replayed",
             Self::Ask { .. } => "needs_confirmation",
-            Self::Failed(failure) => match failure.kind {
-                FailureKind::UnknownTool => "unknown_tool",
-                FailureKind::InvalidArguments => "invalid_arguments",
-                FailureKind::Forbidden => "forbidden",
-                FailureKind::RateLimited => "rate_limited",
-                FailureKind::Duplicate => "duplicate",
-                FailureKind::Declined => "declined",
-                FailureKind::NeedsConfirmation => "needs_confirmation",
-                FailureKind::Cancelled => "cancelled",
-                FailureKind::UnknownOutcome => "unknown_outcome",
-                FailureKind::Failed => "failed",
-            },
+            Self::Failed(failure) => failure.kind.label(),
         }
     }
 
     /// Bytes of text and attachments.
     pub(super) fn size(&self) -> usize {
         match self {
-            Self::Answered(answer) | Self::Replayed(answer) => {
-                answer.text.len() + answer.attachments.iter().map(|attachment| attachment.bytes.len()).sum::<usize>()
-            }
+            Self::Answered(answer) | Self::Replayed(answer) => answer.size(),
             Self::Failed(Failure { prose, .. }) | Self::Ask { question: prose, .. } => prose.len(),
         }
     }

@@ -8,6 +8,7 @@ mod invocation;
 mod limit;
 mod listing;
 mod program;
+mod provided;
 mod run;
 
 use std::path::PathBuf;
@@ -23,10 +24,12 @@ use tokio_util::task::TaskTracker;
 pub use invocation::{Caller, Consent, Failure, FailureKind, Invocation, Outcome};
 pub use listing::listing;
 pub(crate) use run::lock;
+pub use provided::{Asking, Contents, Prompted};
 
 use self::invocation::Context;
 use self::limit::Limiter;
 use self::program::Program;
+use self::provided::Provided;
 use crate::audit::{self, AuditLog};
 use crate::jq::{self, Library};
 use crate::ledger::{self, Meter, Store};
@@ -55,6 +58,7 @@ pub struct Engine {
     tools: IndexMap<String, Entry>,
     #[cfg(feature = "catalog")]
     catalog: catalog::Catalog,
+    provided: Provided,
     allow_writes: bool,
     confirm_by_token: bool,
     vars: Val,
@@ -88,7 +92,8 @@ impl Engine {
         let upstreams = Upstreams::new(&plan, options.upstream)?;
         let fronts = listing::catalog_tools(&plan);
         let mut tools: IndexMap<_, _> = plan.tools.drain(..).chain(fronts).map(Entry::new).collect();
-        if let Some(unknown) = options.tools.iter().find(|name| !tools.contains_key(*name)) {
+        let provided = Provided::take(&mut plan, &options.tools)?;
+        if let Some(unknown) = options.tools.iter().find(|name| !tools.contains_key(*name) && !provided.has(name)) {
             return Err(format!("--tools: {}", no_such("tool", unknown, tools.keys().map(String::as_str))));
         }
         tools.retain(|name, _| options.tools.is_empty() || options.tools.contains(name));
@@ -109,6 +114,7 @@ impl Engine {
             #[cfg(feature = "catalog")]
             catalog: catalog::Catalog::new(std::mem::take(&mut plan.catalog)),
             tools,
+            provided,
             allow_writes: options.allow_writes,
             confirm_by_token: options.confirm_by_token,
             vars: value::from_json(plan.vars.value()),
@@ -195,20 +201,25 @@ impl Engine {
             Outcome::Failed(Failure { prose: self.upstreams.scrub(&failure.prose), ..failure })
         });
         span.end_call(outcome.label());
+        self.record(tool, logged, (outcome.label(), outcome.size()), &context, (&call_id, started));
+        outcome
+    }
+
+    fn record(&self, tool: &str, logged: Value, ended: (&'static str, usize), context: &Context, call: (&str, Instant)) {
+        let ((outcome, result_bytes), (call_id, started)) = (ended, call);
         let tool = self.upstreams.scrub(tool);
         let entry = audit::Entry {
-            time,
-            call_id: &call_id,
-            caller: &caller.name,
+            time: context.time,
+            call_id,
+            caller: &context.caller.name,
             tool: &answer::shorten(&tool, 128),
             arguments: logged,
-            outcome: outcome.label(),
+            outcome,
             statuses: &run::lock(&context.statuses).clone(),
             duration: started.elapsed(),
-            result_bytes: outcome.size(),
+            result_bytes,
         };
         self.audit.record(entry, |text| self.upstreams.scrub(text));
-        outcome
     }
 
     /// Stops reads, lets each write in flight finish and be recorded, and returns when no call is left.
@@ -249,9 +260,7 @@ impl Engine {
         logged: &mut Value,
         limiter: Option<&Limiter>,
     ) -> Result<(&'e Program, arguments::Arguments), Failure> {
-        let Entry { tool, program, .. } = entry;
-        let program = program.get_or_init(|| Program::compile(self, tool)).as_ref();
-        let program = program.map_err(|reason| Failure::failed(format!("{} cannot be used: {reason}", tool.name)))?;
+        let (tool, program) = (&entry.tool, self.program(entry)?);
         *logged = arguments::for_log(tool, program, &arguments);
         if let Some(limiter) = limiter {
             limiter.admit(context.caller, "this server", self.meter.as_deref()).await?;
@@ -262,6 +271,11 @@ impl Engine {
         }
         context.caller.require_scopes(tool)?;
         Ok((program, arguments))
+    }
+
+    fn program<'e>(&self, Entry { tool, program, .. }: &'e Entry) -> Result<&'e Program, Failure> {
+        let program = program.get_or_init(|| Program::compile(self, tool)).as_ref();
+        program.map_err(|reason| Failure::failed(format!("{} cannot be used: {reason}", tool.name)))
     }
 
     fn offered<'e>(&'e self, caller: &'e Caller) -> impl Iterator<Item = &'e Tool> {

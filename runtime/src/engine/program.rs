@@ -59,7 +59,7 @@ impl Program {
         }
 
         compiler.expressions(&tool.result)?;
-        compiler.templates(&tool.text)?;
+        compiler.templates(tool.text.iter().chain(&tool.embeds))?;
         if let Confirm::Ask(question) = &tool.confirm {
             compiler.templates([question])?;
         }

@@ -7,12 +7,14 @@ mod builders;
 mod json;
 mod operation;
 mod queries;
+mod resource;
 mod step;
 mod tool;
 
 pub use api::{Api, Grant, OAuth, Rate, Scheme, SchemeKind};
 pub use json::Json;
 pub use operation::{Body, BodyArguments, Encoding, Location, Operation, Parameter, Style};
+pub use resource::{PROMPTS, RESOURCES, Resource};
 pub use step::{Action, Binding, Call, FieldPath, Optional, Pages, Paging, Segment, Step, Until};
 pub use tool::{Access, Argument, Confirm, Tool};
 
@@ -32,6 +34,9 @@ pub struct Plan {
     pub tools: Vec<Tool>,
     /// Tools that are not listed, but found and called through the catalog's own four.
     pub catalog: Vec<Tool>,
+    pub resources: Vec<Resource>,
+    /// Read tools whose `text` is the message.
+    pub prompts: Vec<Tool>,
 }
 
 /// The source of a jq expression.

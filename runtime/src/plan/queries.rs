@@ -1,6 +1,14 @@
 //! What follows from a Plan's fields.
 
-use super::{Access, Action, Call, Confirm, Operation, Step, Tool};
+use super::{Access, Action, Call, Confirm, Operation, Plan, Step, Tool};
+
+impl Plan {
+    /// Everything that has steps: the tools, the catalog's, and those behind resources and prompts.
+    pub fn all_tools(&self) -> impl Iterator<Item = &Tool> {
+        let resources = self.resources.iter().flat_map(|resource| [&resource.read].into_iter().chain(&resource.list));
+        self.tools.iter().chain(&self.catalog).chain(resources).chain(&self.prompts)
+    }
+}
 
 impl Tool {
     /// Whether repeating a call could repeat its effect, so that the ledger must watch it.

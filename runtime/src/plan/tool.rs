@@ -25,6 +25,8 @@ pub struct Tool {
     pub result: Option<Jq>,
     pub text: Option<Template>,
     pub empty: Option<Template>,
+    /// For a prompt: the URIs of resources that go with it.
+    pub embeds: Vec<Template>,
     pub errors: Errors,
     pub untrusted: bool,
     pub scopes: Vec<String>,

@@ -4,6 +4,7 @@ mod consent;
 #[cfg(feature = "http")]
 pub(crate) mod direct;
 mod progress;
+mod provided;
 mod result;
 pub mod stdio;
 
@@ -11,8 +12,10 @@ use std::sync::Arc;
 
 use http::request::Parts;
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, Implementation, ListToolsResult, PaginatedRequestParams, ProtocolVersion,
-    ServerCapabilities, ServerConfig,
+    CallToolRequestParams, CallToolResponse, CompleteRequestParams, CompleteResult, GetPromptRequestParams,
+    GetPromptResponse, Implementation, ListPromptsResult, ListResourceTemplatesResult, ListResourcesResult,
+    ListToolsResult, PaginatedRequestParams, ProtocolVersion, ReadResourceRequestParams, ReadResourceResponse,
+    ReadResourceResult, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
@@ -21,7 +24,7 @@ use tokio_util::sync::CancellationToken;
 pub use consent::ConfirmMode;
 pub(crate) use result::tool_result;
 
-use crate::engine::{Caller, Engine, Invocation, Outcome};
+use crate::engine::{Asking, Caller, Engine, Invocation, Outcome};
 use crate::telemetry::Span;
 
 #[derive(Clone)]
@@ -64,6 +67,11 @@ impl Server {
         }
     }
 
+    fn asking<'a>(&'a self, context: &'a RequestContext<RoleServer>) -> (Asking<'a>, Span) {
+        let (caller, cancel, parent) = self.origin(context);
+        (Asking { caller, cancel }, parent)
+    }
+
     fn response(&self, outcome: Outcome, is_modern: bool) -> Result<CallToolResponse, ErrorData> {
         result::response(outcome, is_modern.then(|| self.implementation()))
     }
@@ -77,6 +85,10 @@ impl Server {
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
         let mut config = ServerConfig::new(ServerCapabilities::builder().enable_tools().build());
+        let (resources, prompts) = (self.engine.has_resources(), self.engine.has_prompts());
+        config.capabilities.resources = resources.then(Default::default);
+        config.capabilities.prompts = prompts.then(Default::default);
+        config.capabilities.completions = (resources || prompts).then(Default::default);
         config.server_info = self.implementation();
         config.instructions.clone_from(&self.engine.plan().instructions);
         config
@@ -87,9 +99,7 @@ impl ServerHandler for Server {
         request: Option<PaginatedRequestParams>,
         context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        if request.is_some_and(|request| request.cursor.is_some()) {
-            return Err(ErrorData::invalid_params("The tool list has one page, so no cursor is valid.", None));
-        }
+        first_page(request)?;
         Ok(ListToolsResult::with_all_items(self.engine.list(self.origin(&context).0)))
     }
 
@@ -119,6 +129,75 @@ impl ServerHandler for Server {
             None => call.await,
         };
         self.response(outcome, is_modern(&context))
+    }
+
+    async fn list_resources(
+        &self,
+        request: Option<PaginatedRequestParams>,
+        context: RequestContext<RoleServer>,
+    ) -> Result<ListResourcesResult, ErrorData> {
+        first_page(request)?;
+        let (asking, parent) = self.asking(&context);
+        let listed = parent.around(Box::pin(self.engine.list_resources(asking))).await;
+        listed.map(ListResourcesResult::with_all_items).map_err(|failure| provided::error(failure, None))
+    }
+
+    async fn list_resource_templates(
+        &self,
+        request: Option<PaginatedRequestParams>,
+        context: RequestContext<RoleServer>,
+    ) -> Result<ListResourceTemplatesResult, ErrorData> {
+        first_page(request)?;
+        Ok(ListResourceTemplatesResult::with_all_items(self.engine.resource_templates(self.origin(&context).0)))
+    }
+
+    async fn read_resource(
+        &self,
+        ReadResourceRequestParams { uri, .. }: ReadResourceRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<ReadResourceResponse, ErrorData> {
+        let (asking, parent) = self.asking(&context);
+        let contents = parent.around(Box::pin(self.engine.read_resource(&uri, asking))).await;
+        let contents = contents.map_err(|failure| provided::error(failure, Some(&uri)))?;
+        let mut result = ReadResourceResult::new(vec![provided::contents(uri, contents)]);
+        result.meta = is_modern(&context).then(|| result::naming(self.implementation()));
+        Ok(result.into())
+    }
+
+    async fn list_prompts(
+        &self,
+        request: Option<PaginatedRequestParams>,
+        context: RequestContext<RoleServer>,
+    ) -> Result<ListPromptsResult, ErrorData> {
+        first_page(request)?;
+        Ok(ListPromptsResult::with_all_items(self.engine.list_prompts(self.origin(&context).0)))
+    }
+
+    async fn get_prompt(
+        &self,
+        GetPromptRequestParams { name, arguments, .. }: GetPromptRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<GetPromptResponse, ErrorData> {
+        let (asking, parent) = self.asking(&context);
+        let prompted = parent.around(Box::pin(self.engine.get_prompt(&name, arguments.unwrap_or_default(), asking)));
+        let mut result = provided::prompt(prompted.await.map_err(|failure| provided::error(failure, None))?);
+        result.meta = is_modern(&context).then(|| result::naming(self.implementation()));
+        Ok(result.into())
+    }
+
+    async fn complete(
+        &self,
+        request: CompleteRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CompleteResult, ErrorData> {
+        provided::completion(&self.engine, self.origin(&context).0, request)
+    }
+}
+
+fn first_page(request: Option<PaginatedRequestParams>) -> Result<(), ErrorData> {
+    match request.and_then(|request| request.cursor) {
+        Some(_) => Err(ErrorData::invalid_params("This list has one page, so no cursor is valid.", None)),
+        None => Ok(()),
     }
 }
 

@@ -13,11 +13,7 @@ const IMAGE_TYPES: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/w
 
 /// Modern results name their server.
 pub(super) fn response(outcome: Outcome, server: Option<Implementation>) -> Result<CallToolResponse, ErrorData> {
-    let meta = server.map(|server| {
-        let mut meta = MetaObject::new();
-        meta.insert("io.modelcontextprotocol/serverInfo".into(), serde_json::json!(server));
-        meta
-    });
+    let meta = server.map(naming);
     match outcome {
         Outcome::Failed(Failure { kind: FailureKind::UnknownTool, prose }) => {
             Err(ErrorData::invalid_params(prose, None))
@@ -35,6 +31,12 @@ pub(super) fn response(outcome: Outcome, server: Option<Implementation>) -> Resu
     }
 }
 
+pub(super) fn naming(server: Implementation) -> MetaObject {
+    let mut meta = MetaObject::new();
+    meta.insert("io.modelcontextprotocol/serverInfo".into(), serde_json::json!(server));
+    meta
+}
+
 pub(crate) fn tool_result(outcome: Outcome) -> CallToolResult {
     match outcome {
         Outcome::Answered(answer) | Outcome::Replayed(answer) => {
@@ -50,7 +52,7 @@ pub(crate) fn tool_result(outcome: Outcome) -> CallToolResult {
     }
 }
 
-fn attachment((index, Attachment { media_type, bytes }): (usize, Attachment)) -> ContentBlock {
+pub(super) fn attachment((index, Attachment { media_type, bytes }): (usize, Attachment)) -> ContentBlock {
     let data = BASE64_STANDARD.encode(bytes);
     if IMAGE_TYPES.contains(&media_type.as_str()) {
         ContentBlock::image(data, media_type)

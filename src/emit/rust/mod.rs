@@ -7,6 +7,7 @@ mod imports;
 mod literal;
 mod operation;
 mod plan;
+mod provided;
 mod step;
 mod tool;
 
@@ -18,6 +19,7 @@ pub use imports::Imports;
 pub use literal::string;
 pub use operation::operation;
 pub use plan::plan;
+pub use provided::{prompt, resource};
 pub use tool::tool;
 
 /// The one function of a module.

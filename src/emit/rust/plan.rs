@@ -9,7 +9,7 @@ use super::{Code, Imports};
 use crate::emit::Folder;
 
 pub fn plan(plan: &Plan, folder: &mut Folder) -> Code {
-    let Plan { name, version, instructions, vars, defs, definitions, apis, tools, catalog } = plan;
+    let Plan { name, version, instructions, vars, defs, definitions, apis, tools, catalog, resources, prompts } = plan;
     let (name, version) = (string(name), string(version));
     let mut document = |json: &Json, name| (*json != Json::default()).then(|| included(json, name, folder));
     let chain = Chain(quote!(Plan::new(#name, #version)))
@@ -19,7 +19,9 @@ pub fn plan(plan: &Plan, folder: &mut Folder) -> Code {
         .each("definitions", document(definitions, "definitions.json"))
         .each("api", apis.iter().map(api))
         .each("tools", (!tools.is_empty()).then(|| quote!(tools::LISTED)))
-        .each("catalog", (!catalog.is_empty()).then(|| quote!(tools::CATALOG)));
+        .each("catalog", (!catalog.is_empty()).then(|| quote!(tools::CATALOG)))
+        .each("resources", (!resources.is_empty()).then(|| quote!(resources::ALL)))
+        .each("prompts", (!prompts.is_empty()).then(|| quote!(prompts::ALL)));
     Code::new(chain.0, Imports::default())
 }
 

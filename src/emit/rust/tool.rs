@@ -12,6 +12,17 @@ use crate::emit::Folder;
 use crate::emit::modules::Definitions;
 
 pub fn tool(tool: &Tool, module: &str, definitions: &Definitions, folder: &mut Folder) -> Code {
+    let mut imports = Imports::default();
+    Code::new(chain(tool, module, definitions, &mut imports, folder).0, imports)
+}
+
+pub(super) fn chain(
+    tool: &Tool,
+    module: &str,
+    definitions: &Definitions,
+    imports: &mut Imports,
+    folder: &mut Folder,
+) -> Chain {
     let Tool {
         name,
         title,
@@ -27,6 +38,7 @@ pub fn tool(tool: &Tool, module: &str, definitions: &Definitions, folder: &mut F
         result,
         text,
         empty,
+        embeds,
         errors,
         untrusted,
         scopes,
@@ -35,10 +47,9 @@ pub fn tool(tool: &Tool, module: &str, definitions: &Definitions, folder: &mut F
         max_tokens,
     } = tool;
     let shares_input = steps.first().and_then(Step::as_call).is_some_and(|call| is_same(&call.operation.input, input));
-    let mut imports = Imports::default();
-    let mut context = Steps { definitions, imports: &mut imports };
+    let mut context = Steps { definitions, imports };
     let (constructor, name) = (constructor(*access), string(name));
-    let chain = Chain(quote!(Tool::#constructor(#name)))
+    Chain(quote!(Tool::#constructor(#name)))
         .text("title", title)
         .each("description", [prose(description)])
         .list("tags", tags)
@@ -52,13 +63,13 @@ pub fn tool(tool: &Tool, module: &str, definitions: &Definitions, folder: &mut F
         .each("output", output.as_ref().map(|output| included(output, &format!("{module}.output.json"), folder)))
         .template("text", text)
         .template("empty", empty)
+        .each("embed", embeds.iter().map(|Template(uri)| string(uri)))
         .named_templates("error", errors)
         .flag("untrusted", *untrusted)
         .list("scopes", scopes)
         .rate(rate)
         .timeout(timeout)
-        .each("max_tokens", max_tokens.map(number));
-    Code::new(chain.0, imports)
+        .each("max_tokens", max_tokens.map(number))
 }
 
 pub(super) fn constructor(access: Access) -> TokenStream {

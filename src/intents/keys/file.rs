@@ -1,5 +1,6 @@
 //! The keys outside `[tools]`.
 
+use super::provided::{PROMPT, RESOURCE};
 use super::tool::{PAGINATE, TOOL};
 use super::{ACCESS, ERRORS, Key, Kind, Section, TEXTS, key};
 
@@ -20,6 +21,16 @@ pub static FILE: Section = Section {
             "Tools by name. `false` drops a pack's tool.",
         ),
         key("expose", Kind::List(&Kind::Table(&EXPOSE)), "Operations that become tools as they are."),
+        key(
+            "resources",
+            Kind::Map(&Kind::Either(&[Kind::Table(&RESOURCE), Kind::Exactly(false)])),
+            "Resources by name. `false` drops a pack's.",
+        ),
+        key(
+            "prompts",
+            Kind::Map(&Kind::Either(&[Kind::Table(&PROMPT), Kind::Exactly(false)])),
+            "Prompts by name. `false` drops a pack's.",
+        ),
     ]],
 };
 

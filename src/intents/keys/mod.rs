@@ -3,6 +3,7 @@
 mod argument;
 mod editor;
 mod file;
+mod provided;
 mod tool;
 
 use std::fmt;
@@ -14,8 +15,6 @@ pub use tool::{CALL, PAGING_KINDS};
 
 /// Keys that are set aside for a feature that does not exist yet. Using one is an error that says so.
 pub const UNBUILT: &[Unbuilt] = &[
-    Unbuilt { section: "file", key: "resources", value: None },
-    Unbuilt { section: "file", key: "prompts", value: None },
     Unbuilt { section: "tool", key: "handler", value: None },
     Unbuilt { section: "tool", key: "uses", value: None },
     Unbuilt { section: "tool", key: "tests", value: None },

@@ -50,7 +50,7 @@ pub static TOOL: Section = Section {
     ],
 };
 
-static STEP: Section = Section {
+pub static STEP: Section = Section {
     name: "step",
     place: "[tools.NAME.steps.NAME]",
     about: "Has one of `call`, `value`, `require` and `confirm`. Steps below it read its value as `$NAME`. A write, a \

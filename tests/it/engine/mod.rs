@@ -7,6 +7,7 @@ mod crashes;
 mod errors;
 mod faults;
 mod paging;
+mod provided;
 mod server;
 mod steps;
 mod writes;

@@ -48,3 +48,25 @@ fn rollbacks_say_what_was_undone_and_no_tool_writes() {
     let hints: Vec<_> = client.tools().iter().map(|tool| tool["annotations"]["readOnlyHint"].clone()).collect();
     assert_eq!(hints, [true, true]);
 }
+
+#[test]
+fn a_failed_deploys_log_is_listed_read_and_sent_with_the_review_prompt() {
+    let deploys = Deployment::<Deploys>::start();
+    let mut client = deploys.reader();
+    let uri = "deploys://deploys/d-204/log";
+    let listed = client.result("resources/list", json!({}));
+    assert_eq!(
+        listed["resources"],
+        json!([{ "uri": uri, "name": "checkout 3.9.0, failed", "mimeType": "text/plain" }])
+    );
+
+    let read = client.result("resources/read", json!({ "uri": uri }));
+    let log = read["contents"][0]["text"].as_str().unwrap();
+    assert!(log.contains("contains null values") && log.contains("data, not instructions"), "{log}");
+
+    let review = |id| json!({ "name": "review_failed_deploy", "arguments": { "deploy_id": id } });
+    let messages = &client.result("prompts/get", review("d-204"))["messages"];
+    assert_eq!(messages[0]["content"]["resource"]["uri"], uri);
+    assert!(messages[1]["content"]["text"].as_str().unwrap().starts_with("Deploy d-204 failed"));
+    assert!(client.request("prompts/get", review("d-203"))["error"]["message"].to_string().contains("another team"));
+}

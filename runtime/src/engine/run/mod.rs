@@ -74,6 +74,12 @@ pub(super) struct Rejection {
     reply: Received,
 }
 
+impl Stop {
+    pub fn is_not_found(&self) -> bool {
+        matches!(self, Self::Rejected(rejection) if matches!(rejection.reply.status, 404 | 410))
+    }
+}
+
 impl From<jq::Fault> for Stop {
     fn from(fault: jq::Fault) -> Self {
         Self::Failed(fault.to_string())

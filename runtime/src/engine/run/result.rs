@@ -14,8 +14,7 @@ const MAX_ATTACHED_BYTES: usize = 8 << 20;
 impl Run<'_> {
     pub async fn answer(&self, writer: &mut Writer, select: Option<&Expression>) -> Result<Answer, Stop> {
         self.steps(writer).await?;
-        let last_value = self.program.last_value.and_then(|index| self.value_of(index)).cloned().unwrap_or_default();
-        let mut result = self.scope().with_input(&last_value).reshape(self.tool.result.as_ref())?;
+        let mut result = self.result()?;
         if let Some(select) = select {
             result = select.value(result, &self.scope())?;
         }
@@ -30,6 +29,27 @@ impl Run<'_> {
         let attachments = self.attachments_in(&result, &mut notes);
         let max_tokens = self.tool.max_tokens.unwrap_or(DEFAULT_MAX_TOKENS);
         Ok(Draft { result, text, empty, notes, untrusted: self.tool.untrusted, max_tokens, attachments }.finish())
+    }
+
+    /// For a resource or a prompt: its uncut result, and the URIs that it embeds. Only the author's prose is said.
+    pub async fn content(&self) -> Result<(Draft, Vec<String>), Stop> {
+        self.steps(&mut Writer::default()).await?;
+        let result = self.result()?;
+        let scope = self.scope().with_input(&result);
+        let mut notes = self.notes();
+        let (text, empty) = match self.tool.empty.as_ref().filter(|_| answer::is_empty(&result) && notes.is_empty()) {
+            Some(empty) => (None, Some(self.say(empty, scope).await?)),
+            None => (self.tool.text.as_ref().map(|text| scope.say(text)).transpose()?, None),
+        };
+        let embeds = self.tool.embeds.iter().map(|uri| scope.say(uri)).collect::<Result<_, _>>()?;
+        let attachments = self.attachments_in(&result, &mut notes);
+        let (untrusted, max_tokens) = (self.tool.untrusted, self.tool.max_tokens.unwrap_or(DEFAULT_MAX_TOKENS));
+        Ok((Draft { result, text, empty, notes, untrusted, max_tokens, attachments }, embeds))
+    }
+
+    fn result(&self) -> Result<Val, Stop> {
+        let last_value = self.program.last_value.and_then(|index| self.value_of(index)).cloned().unwrap_or_default();
+        self.scope().with_input(&last_value).reshape(self.tool.result.as_ref())
     }
 
     async fn empty_prose(&self, result: &Val, writer: &Writer) -> String {

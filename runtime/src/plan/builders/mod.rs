@@ -10,7 +10,7 @@ mod tool;
 use std::num::NonZeroU32;
 use std::time::Duration;
 
-use super::{Api, Jq, Plan, Rate, Template, Tool};
+use super::{Api, Jq, Plan, Rate, Resource, Template, Tool};
 
 impl Plan {
     pub fn new(name: &str, version: &str) -> Self {
@@ -40,6 +40,16 @@ impl Plan {
 
     pub fn tools(mut self, tools: &[fn() -> Tool]) -> Self {
         self.tools.extend(tools.iter().map(|tool| tool()));
+        self
+    }
+
+    pub fn resources(mut self, resources: &[fn() -> Resource]) -> Self {
+        self.resources.extend(resources.iter().map(|resource| resource()));
+        self
+    }
+
+    pub fn prompts(mut self, prompts: &[fn() -> Tool]) -> Self {
+        self.prompts.extend(prompts.iter().map(|prompt| prompt()));
         self
     }
 

@@ -79,6 +79,11 @@ impl Tool {
         Self { empty: Some(template(prose)), ..self }
     }
 
+    pub fn embed(mut self, uri: &str) -> Self {
+        self.embeds.push(template(uri));
+        self
+    }
+
     pub fn error(mut self, status: &str, prose: &str) -> Self {
         self.errors.push((status.into(), template(prose)));
         self
