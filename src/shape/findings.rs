@@ -105,6 +105,13 @@ impl<'a> Findings<'a> {
             return self.text.expect("inference runs on a string").span.clone();
         };
         range.start -= usize::from(text.value[..range.start].ends_with('.'));
+        // A string at either end is marked with its quotes.
+        let quotes = text.value[range.clone()].matches('"').count();
+        if quotes % 2 == 1 && text.value[range.end..].starts_with('"') {
+            range.end += 1;
+        } else if quotes % 2 == 1 && text.value[..range.start].ends_with('"') {
+            range.start -= 1;
+        }
         text.span_of(range)
     }
 

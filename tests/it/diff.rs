@@ -81,13 +81,47 @@ fn harmless_changes_pass() {
         ("/smokers:\n    get: { operationId: listSmokers }", "/veils:\n    post: { operationId: buyVeil }"),
         ("/hives/{id}", "/v2/hives/{id}"),
     ];
-    expect![[r#""#]].assert_eq(&diff(&edits, &[]).exits(0).stdout);
+    expect![[r#"
+        Changes to the tools' contract
+          heavy_hives
+            argument `breed` can now also be `"italian"`
+
+        Other changes to the operations that tools call
+          honey
+            `getHive`: its route was `GET /hives/{id}` and is now `GET /v2/hives/{id}`
+
+        Of no concern to these intents: 1 operation added, 1 operation removed, 4 other changes to fields and parameters.
+        No breaking changes.
+    "#]].assert_eq(&diff(&edits, &[]).exits(0).stdout);
 }
 
 #[test]
 fn a_break_has_its_tool_its_line_and_the_new_name() {
     let edits = [("honey_kg", "yield"), ("getHive", "inspectColony"), ("name: frames", "name: combs")];
-    expect![[r#""#]].assert_eq(&diff(&edits, &[]).exits(1).stdout);
+    expect![[r#"
+        What the new spec breaks in the intents
+          heavy_hives
+            intents.toml:8:22: nothing uses the argument `frames`
+              | args = { breed = {}, frames = { optional = true } }
+              Cause: `listHives`: parameter `frames` is gone, probably renamed to `combs`
+              Fix: write `combs`
+            intents.toml:9:22: `.[]` in the reply of `listHives` has no field `honey_kg`
+              | result = 'map(select(.honey_kg > 20) | { tag })'
+              Cause: `listHives`: reply field `[].honey_kg` is gone, probably renamed to `yield`
+              Fix: write `yield`
+          honey
+            intents.toml:13:8: there is no operation `getHive`
+              | call = "getHive"
+              Cause: `getHive` is gone, probably renamed to `inspectColony`
+              Fix: write `inspectColony`
+
+        Other changes to the operations that tools call
+          honey
+            `getHive`: its id was `getHive` and is now `inspectColony`
+
+        Of no concern to these intents: 2 other changes to fields and parameters.
+        3 breaking changes.
+    "#]].assert_eq(&diff(&edits, &[]).exits(1).stdout);
     let found = diff(&edits, &["--json"]).exits(1).json();
     let last = found["breaks"].as_array().unwrap().last().unwrap();
     assert_eq!(
@@ -100,13 +134,31 @@ fn a_break_has_its_tool_its_line_and_the_new_name() {
 #[test]
 fn a_retyped_field_breaks_a_tool_that_only_copies_it() {
     let output = diff(&[("tag: { type: integer }", "tag: { type: string }")], &[]);
-    expect![[r#""#]].assert_eq(&output.exits(1).stdout);
+    expect![[r#"
+        What the new spec breaks in the intents
+          heavy_hives
+            intents.toml:9:42: `[].tag` in the reply of `listHives` was a number and is now a string
+              | result = 'map(select(.honey_kg > 20) | { tag })'
+              Fix: check what the tool does with it, and convert it if callers rely on its type
+
+        Of no concern to these intents: 1 other change to fields and parameters.
+        1 breaking change.
+    "#]].assert_eq(&output.exits(1).stdout);
 }
 
 #[test]
 fn a_narrower_argument_breaks_the_contract_and_stays_text_in_markdown() {
     let edits = [("buckfast]", "'<img src=x>`[a](b)`']"), ("maximum: 12", "maximum: 10")];
-    expect![[r#""#]].assert_eq(&diff(&edits, &["--markdown"]).exits(1).stdout);
+    expect![[r#"
+        **2 breaking changes.**
+
+        ### Changes to the tools' contract
+
+        - `heavy_hives`
+          - **Breaking:** argument `breed` can no longer be `"buckfast"`
+          - **Breaking:** argument `frames` now has maximum 10, where it had maximum 12
+          - argument `breed` can now also be `"<img src=x>`\[a\](b)`"`
+    "#]].assert_eq(&diff(&edits, &["--markdown"]).exits(1).stdout);
 }
 
 #[test]
@@ -114,7 +166,29 @@ fn exposed_tools_are_followed_through_renames() {
     let everything = "[server]\nname = 'apiary'\n[[expose]]\n";
     let edits =
         [("getHive", "readHive"), ("listHives", "listOld"), ("listSmokers", "listHives"), ("paint:", "colour:")];
-    expect![[r#""#]].assert_eq(&diff_with(everything, &edits, &[]).exits(1).stdout);
+    expect![[r#"
+        Changes to the tools' contract
+          get_hive
+            breaking: the tool is gone, probably renamed to `read_hive`
+          list_hives
+            breaking: argument `breed` is gone
+            breaking: argument `frames` is gone
+            breaking: `listHives` now means `GET /smokers`, while `GET /hives` has become `listOld`
+          list_old
+            the tool is new
+          list_smokers
+            breaking: the tool is gone, probably renamed to `list_hives`
+          read_hive
+            the tool is new
+
+        Other changes to the operations that tools call
+          list_hives
+            `listHives`: its route was `GET /hives` and is now `GET /smokers`
+            `listHives`: the reply: no longer has a JSON body
+
+        Of no concern to these intents: 1 operation added.
+        5 breaking changes.
+    "#]].assert_eq(&diff_with(everything, &edits, &[]).exits(1).stdout);
 }
 
 #[test]

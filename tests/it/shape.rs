@@ -56,7 +56,33 @@ fn what_cannot_work_is_reported_where_it_stands() {
         "$vars.agency",
     ];
     let found: String = results.iter().map(|result| findings(&with_result(result))).collect();
-    expect![[""]].assert_eq(&found);
+    expect![[r#"
+        Error at .nmae: the reply of `getZoo` has no field `nmae` (did you mean `name`?)
+        Error at .dayrate: `.keepers[]` in the reply of `getZoo` has no field `dayrate` (did you mean `day_rate`?)
+        Error at .idd: `.keepers[].boss.boss` in the reply of `getZoo` has no field `idd` (did you mean `id`?)
+        Error at wage: `.by_name[]` in the reply of `getZoo` has no field `wage` (use one of: id, day_rate, pin, boss)
+        Error at .ID: `.by_name[]` in the reply of `getZoo` has no field `ID` (did you mean `id`?)
+        Error at .rate: `.keepers[]` in the reply of `getZoo` has no field `rate` (did you mean `day_rate`?)
+        Error at ids: `.keepers[]` in the reply of `getZoo` has no field `ids` (did you mean `id`?)
+        Error at .day_rat: `.keepers[]` in the reply of `getZoo` has no field `day_rat` (did you mean `day_rate`?)
+        Error at .bos: `.keepers[]` in the reply of `getZoo` has no field `bos` (did you mean `boss`?)
+        Error at .pinn: `.keepers[]` in the reply of `getZoo` has no field `pinn` (did you mean `pin`?)
+        Error at .name: this object has no field `name` (use one of: title)
+        Error at .name: this object has no field `name` (did you mean `by_name`?)
+        Error at .bark: `.cat` in the reply of `getZoo` has no field `bark` (use one of: kind, lives)
+        Warning at .bark: only some variants of `.pets[]` in the reply of `getZoo` have the field `bark` (`select` the variant first, or write `.bark?` if null will do for the others)
+        Error at .barks: `.pets[]` in the reply of `getZoo` has no field `barks` (did you mean `bark`?)
+        Warning at .color: `.open_ended` in the reply of `getZoo` has no field `color` in the spec (did you mean `colour`?)
+        Error at .id: `.id` takes an object, but this is a list (take its items with `map(…)`, `.[]` or `first`)
+        Error at .name: `[]` takes an object or a list, but this is a string (change the expression)
+        Error at .name < 3: `<` compares a string with a number (convert it with `tonumber`)
+        Error at .keepers[0].id == "7: `==` compares a number with a string (convert it with `tostring`)
+        Error at .name + .keepers[0].id: `+` does not work on a string and a number (convert it with `tostring`)
+        Error at .name * 2: `*` does not work on a string and a number (convert it with `tonumber`)
+        Error at ascii_downcase: `ascii_downcase` takes a string, but this is a number (convert it with `tostring`)
+        Warning at .state == "opened: "opened" is not among this field's values (did you mean `open`?)
+        Error at .agency: this object has no field `agency` (remove it)
+    "#]].assert_eq(&found);
 }
 
 #[test]
@@ -90,13 +116,13 @@ fn every_key_is_followed() {
     let project = load(
         r#"
         vars = { meal = "hay" }
-        defs = 'def label: .name // .id; def pay: .day_rate;'
+        defs = 'def tag: .name // .id; def pay: .day_rate;'
         api.fail_when = ".error != null or .stat == 1"
         [tools.t]
         description = "d"
         access = "write"
         args.limit = { type = "string" }
-        result = '{ a: ($zoo | label), b: ($zoo.keepers[0] | label, pay), c: ($zoo.cat | pay), fed: $fed }'
+        result = '{ a: ($zoo | tag), b: ($zoo.keepers[0] | tag, pay), c: ($zoo.cat | pay), fed: $fed }'
         text = "{{ .a }} and {{ .feed }}"
         empty = "None in {{ $zoo.city }}, {{ $vars.meals }}"
         steps.zoo = { call = "getZoo", errors.404 = "{{ .detail }} {{ .details }}" }
@@ -109,7 +135,20 @@ fn every_key_is_followed() {
         with = { keeper = "{{ $zoo.name }}", names = "{{ [$item.id] }}", when.hour = "{{ $item.hour }}" }
         "#,
     );
-    expect![[""]].assert_eq(&findings(&project));
+    expect![[r#"
+        Error at ): jq expects variable here, not `)` ()
+        Error at .city: the reply of `getZoo` has no field `city` (use one of: name, state, keepers, by_name, pets, owner, cat, extra, open_ended, nested)
+        Error at .meals: this object has no field `meals` (did you mean `meal`?)
+        Error at .details: this object has no field `details` (did you mean `detail`?)
+        Error at "$zoo.name": `require` must give a boolean, but this is a string (write a comparison, such as `… != null`)
+        Error at $limit: a slice's bound takes a number, but this is a string (convert it with `tonumber`)
+        Error at "$zoo.by_name": `for_each` must give a list, but this is an object (take one of its fields)
+        Error at '{{ "fsh" }}': `meal` does not take "fsh", nor any other value that this can have (did you mean `fish`?)
+        Error at "{{ { note: $zoo.name } }}": `when` requires `hour` (add it)
+        Error at "{{ $zoo.name }}": `keeper` takes a number, but this is a string (convert it with `tonumber`)
+        Error at "{{ [$item.id] }}": `names[]` takes a string, but this is a number (convert it with `tostring`)
+        Error at .hour: `.keepers[]` in the reply of `getZoo` has no field `hour` (use one of: id, day_rate, pin, boss)
+    "#]].assert_eq(&findings(&project));
 }
 
 #[test]

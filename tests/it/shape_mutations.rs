@@ -44,7 +44,7 @@ fn each_misspelt_field_is_caught_in_its_place() {
         let (spec, intents) = read(example);
         assert_eq!(load(&spec, &intents).diagnostics, []);
         let mut places = Vec::new();
-        field_places(DeTable::parse(&intents).unwrap().get_ref(), &intents, None, &mut places);
+        field_places(DeTable::parse(&intents).unwrap().get_ref(), &intents, &[], &mut places);
         for (tool, end) in &places {
             let project = load(&spec, &format!("{}x{}", &intents[..*end], &intents[*end..]));
             let is_here = |(found, range): (&Diagnostic, Range<usize>)| {
@@ -58,12 +58,18 @@ fn each_misspelt_field_is_caught_in_its_place() {
 }
 
 /// Where each field that an expression reads ends in the file, with its tool.
-fn field_places(table: &DeTable, file: &str, tool: Option<&str>, places: &mut Vec<(Option<String>, usize)>) {
+fn field_places(table: &DeTable, file: &str, path: &[&str], places: &mut Vec<(Option<String>, usize)>) {
+    let tool = match path {
+        ["tools", name, ..] => Some((*name).to_owned()),
+        ["resources", name, "list", ..] => Some(format!("resources.{name}.list")),
+        [kind @ ("resources" | "prompts"), name, ..] => Some(format!("{kind}.{name}")),
+        _ => None,
+    };
     for (key, value) in table {
         let key = key.get_ref().as_ref();
         match value.get_ref() {
             DeValue::Table(inner) => {
-                field_places(inner, file, tool.or(inner.contains_key("description").then_some(key)), places)
+                field_places(inner, file, &[path, &[key]].concat(), places)
             }
             DeValue::String(_) => {
                 let written = file[value.span()].trim_matches(file[value.span()].chars().next().unwrap());
@@ -78,7 +84,7 @@ fn field_places(table: &DeTable, file: &str, tool: Option<&str>, places: &mut Ve
                         .map(|jq| syntax::term(&written[jq]).unwrap())
                         .collect(),
                 };
-                let mut found = |name: &str| places.push((tool.map(str::to_owned), span(file, name).end));
+                let mut found = |name: &str| places.push((tool.clone(), span(file, name).end));
                 Vec::into_iter(terms).for_each(|mut term| field_names(&mut term, &mut found));
             }
             _ => {}
@@ -133,7 +139,24 @@ fn a_changed_field_is_noticed_only_by_the_tools_that_read_it() {
         writeln!(summary, "  {}\n{example}: {} not read\n  {}", read.join(" "), unread.len(), unread.join(" "))
             .unwrap();
     }
-    expect![[""]].assert_eq(&summary);
+    expect![[r#"
+        contacts: 5 read, of which 2 stop the build when retyped
+          .contacts .next_cursor Contact.id Contact.full_name Contact.email
+        contacts: 1 not read
+          .message
+        deploys: 12 read, of which 1 stop the build when retyped
+          Deploy.id Deploy.service Deploy.version Deploy.status Deploy.started_at Deploy.commit Deploy.author Deploy.message Rollback.deploy_id Rollback.restored_version Rollback.rolled_back_at Rollback.reason
+        deploys: 2 not read
+          .message Rollback.service
+        flights: 14 read, of which 7 stop the build when retyped
+          .reference .total_price Offer.total_price Hold.id Hold.status Hold.flight Hold.date Hold.passengers Hold.total_price Hold.expires_at FareReport.id FareReport.status FareReport.fares FareReport.lowest
+        flights: 15 not read
+          .flight .origin .destination .departs .status .delay_minutes .hold_id .message Offer.offer_id Offer.provider Offer.flight Offer.departs Offer.stops FareReport.provider FareReport.highest
+        staffing: 20 read, of which 14 stop the build when retyped
+          .items .has_more .free_days Employee.id Employee.name Employee.branch Employee.day_rate Employee.skills Mission.id Mission.title Mission.needs Mission.ftes Mission.start_month Mission.end_month Mission.months Mission.max_day_rate Mission.skill Mission.level Booking.id Booking.days
+        staffing: 8 not read
+          .employee_id .month .booked_days .message Employee.languages Booking.employeeId Booking.missionId Booking.month
+    "#]].assert_eq(&summary);
 }
 
 /// Each property outside request bodies, with the JSON Pointer of the schema that has it.

@@ -5,6 +5,10 @@
 #[rustfmt::skip]
 mod operations;
 #[rustfmt::skip]
+mod prompts;
+#[rustfmt::skip]
+mod resources;
+#[rustfmt::skip]
 mod tools;
 
 use mcpgen_runtime::plan::{Api, Plan, Scheme};
@@ -24,4 +28,6 @@ pub fn plan() -> Plan {
                 ),
         )
         .tools(tools::LISTED)
+        .resources(resources::ALL)
+        .prompts(prompts::ALL)
 }

@@ -2,4 +2,5 @@
 
 //! Every operation that the tools call, by resource.
 
+pub mod deploys;
 pub mod services;

@@ -5,6 +5,8 @@
 #[rustfmt::skip]
 mod operations;
 #[rustfmt::skip]
+mod resources;
+#[rustfmt::skip]
 mod tools;
 
 use std::time::Duration;
@@ -54,4 +56,5 @@ def quoted: "\"\(.)\"";
         .api(Api::named("status"))
         .tools(tools::LISTED)
         .catalog(tools::CATALOG)
+        .resources(resources::ALL)
 }
