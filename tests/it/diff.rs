@@ -121,7 +121,8 @@ fn a_break_has_its_tool_its_line_and_the_new_name() {
 
         Of no concern to these intents: 2 other changes to fields and parameters.
         3 breaking changes.
-    "#]].assert_eq(&diff(&edits, &[]).exits(1).stdout);
+    "#]]
+    .assert_eq(&diff(&edits, &[]).exits(1).stdout);
     let found = diff(&edits, &["--json"]).exits(1).json();
     let last = found["breaks"].as_array().unwrap().last().unwrap();
     assert_eq!(
@@ -143,7 +144,8 @@ fn a_retyped_field_breaks_a_tool_that_only_copies_it() {
 
         Of no concern to these intents: 1 other change to fields and parameters.
         1 breaking change.
-    "#]].assert_eq(&output.exits(1).stdout);
+    "#]]
+    .assert_eq(&output.exits(1).stdout);
 }
 
 #[test]
@@ -158,7 +160,8 @@ fn a_narrower_argument_breaks_the_contract_and_stays_text_in_markdown() {
           - **Breaking:** argument `breed` can no longer be `"buckfast"`
           - **Breaking:** argument `frames` now has maximum 10, where it had maximum 12
           - argument `breed` can now also be `"<img src=x>`\[a\](b)`"`
-    "#]].assert_eq(&diff(&edits, &["--markdown"]).exits(1).stdout);
+    "#]]
+    .assert_eq(&diff(&edits, &["--markdown"]).exits(1).stdout);
 }
 
 #[test]
@@ -188,7 +191,8 @@ fn exposed_tools_are_followed_through_renames() {
 
         Of no concern to these intents: 1 operation added.
         5 breaking changes.
-    "#]].assert_eq(&diff_with(everything, &edits, &[]).exits(1).stdout);
+    "#]]
+    .assert_eq(&diff_with(everything, &edits, &[]).exits(1).stdout);
 }
 
 #[test]

@@ -76,11 +76,11 @@ fn what_cannot_work_is_reported_where_it_stands() {
         Error at .id: `.id` takes an object, but this is a list (take its items with `map(…)`, `.[]` or `first`)
         Error at .name: `[]` takes an object or a list, but this is a string (change the expression)
         Error at .name < 3: `<` compares a string with a number (convert it with `tonumber`)
-        Error at .keepers[0].id == "7: `==` compares a number with a string (convert it with `tostring`)
+        Error at .keepers[0].id == "7": `==` compares a number with a string (convert it with `tostring`)
         Error at .name + .keepers[0].id: `+` does not work on a string and a number (convert it with `tostring`)
         Error at .name * 2: `*` does not work on a string and a number (convert it with `tonumber`)
         Error at ascii_downcase: `ascii_downcase` takes a string, but this is a number (convert it with `tostring`)
-        Warning at .state == "opened: "opened" is not among this field's values (did you mean `open`?)
+        Warning at .state == "opened": "opened" is not among this field's values (did you mean `open`?)
         Error at .agency: this object has no field `agency` (remove it)
     "#]].assert_eq(&found);
 }
@@ -136,7 +136,8 @@ fn every_key_is_followed() {
         "#,
     );
     expect![[r#"
-        Error at ): jq expects variable here, not `)` ()
+        Error at .day_rate: `.cat` in the reply of `getZoo` has no field `day_rate`, when the tool `t` calls this (use one of: kind, lives)
+        Error at .feed: this object has no field `feed` (did you mean `fed`?)
         Error at .city: the reply of `getZoo` has no field `city` (use one of: name, state, keepers, by_name, pets, owner, cat, extra, open_ended, nested)
         Error at .meals: this object has no field `meals` (did you mean `meal`?)
         Error at .details: this object has no field `details` (did you mean `detail`?)

@@ -54,7 +54,12 @@ fn each_misspelt_field_is_caught_in_its_place() {
         }
         writeln!(summary, "{example}: {} caught", places.len()).unwrap();
     }
-    expect![[""]].assert_eq(&summary);
+    expect![[r#"
+        contacts: 6 caught
+        deploys: 15 caught
+        flights: 33 caught
+        staffing: 93 caught
+    "#]].assert_eq(&summary);
 }
 
 /// Where each field that an expression reads ends in the file, with its tool.
@@ -68,9 +73,7 @@ fn field_places(table: &DeTable, file: &str, path: &[&str], places: &mut Vec<(Op
     for (key, value) in table {
         let key = key.get_ref().as_ref();
         match value.get_ref() {
-            DeValue::Table(inner) => {
-                field_places(inner, file, &[path, &[key]].concat(), places)
-            }
+            DeValue::Table(inner) => field_places(inner, file, &[path, &[key]].concat(), places),
             DeValue::String(_) => {
                 let written = file[value.span()].trim_matches(file[value.span()].chars().next().unwrap());
                 let terms = match key {
