@@ -59,7 +59,8 @@ fn each_misspelt_field_is_caught_in_its_place() {
         deploys: 15 caught
         flights: 33 caught
         staffing: 93 caught
-    "#]].assert_eq(&summary);
+    "#]]
+    .assert_eq(&summary);
 }
 
 /// Where each field that an expression reads ends in the file, with its tool.

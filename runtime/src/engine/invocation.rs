@@ -116,17 +116,17 @@ pub enum FailureKind {
 impl FailureKind {
     pub(super) fn label(self) -> &'static str {
         match self {
-                Self::UnknownTool => "unknown_tool",
-                Self::NotFound => "not_found",
-                Self::InvalidArguments => "invalid_arguments",
-                Self::Forbidden => "forbidden",
-                Self::RateLimited => "rate_limited",
-                Self::Duplicate => "duplicate",
-                Self::Declined => "declined",
-                Self::NeedsConfirmation => "needs_confirmation",
-                Self::Cancelled => "cancelled",
-                Self::UnknownOutcome => "unknown_outcome",
-                Self::Failed => "failed",
+            Self::UnknownTool => "unknown_tool",
+            Self::NotFound => "not_found",
+            Self::InvalidArguments => "invalid_arguments",
+            Self::Forbidden => "forbidden",
+            Self::RateLimited => "rate_limited",
+            Self::Duplicate => "duplicate",
+            Self::Declined => "declined",
+            Self::NeedsConfirmation => "needs_confirmation",
+            Self::Cancelled => "cancelled",
+            Self::UnknownOutcome => "unknown_outcome",
+            Self::Failed => "failed",
         }
     }
 }

@@ -23,8 +23,8 @@ use tokio_util::task::TaskTracker;
 
 pub use invocation::{Caller, Consent, Failure, FailureKind, Invocation, Outcome};
 pub use listing::listing;
-pub(crate) use run::lock;
 pub use provided::{Asking, Contents, Prompted};
+pub(crate) use run::lock;
 
 use self::invocation::Context;
 use self::limit::Limiter;
@@ -205,7 +205,14 @@ impl Engine {
         outcome
     }
 
-    fn record(&self, tool: &str, logged: Value, ended: (&'static str, usize), context: &Context, call: (&str, Instant)) {
+    fn record(
+        &self,
+        tool: &str,
+        logged: Value,
+        ended: (&'static str, usize),
+        context: &Context,
+        call: (&str, Instant),
+    ) {
         let ((outcome, result_bytes), (call_id, started)) = (ended, call);
         let tool = self.upstreams.scrub(tool);
         let entry = audit::Entry {

@@ -72,7 +72,8 @@ impl Engine {
     ) -> Result<T, Failure> {
         let _in_flight = self.calls.token();
         let (started, time, consent) = (Instant::now(), jiff::Timestamp::now(), Consent::Unavailable);
-        let context = Context { caller, consent, cancel, progress: None, trace: None, time, statuses: Mutex::default() };
+        let context =
+            Context { caller, consent, cancel, progress: None, trace: None, time, statuses: Mutex::default() };
         let (call_id, mut logged) = (call_id(), Value::Object(Map::new()));
         let name = entry.as_ref().map_or_else(|(kind, _)| *kind, |entry| &entry.tool.name);
         let span = Span::of_call(method, || Some(name), &call_id);
@@ -82,8 +83,10 @@ impl Engine {
                 Err((_, failure)) => Err(failure),
             };
             let provided = drafted.and_then(|(draft, embeds)| finish(draft, embeds));
-            let provided = provided.map_err(|failure| Failure { prose: self.upstreams.scrub(&failure.prose), ..failure });
-            let ended = provided.as_ref().map_or_else(|it| (it.kind.label(), it.prose.len()), |(_, size)| ("ok", *size));
+            let provided =
+                provided.map_err(|failure| Failure { prose: self.upstreams.scrub(&failure.prose), ..failure });
+            let ended =
+                provided.as_ref().map_or_else(|it| (it.kind.label(), it.prose.len()), |(_, size)| ("ok", *size));
             span.end_call(ended.0);
             self.record(name, logged, ended, &context, (&call_id, started));
             provided.map(|(value, _)| value)

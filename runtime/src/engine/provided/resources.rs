@@ -140,7 +140,9 @@ impl Engine {
             let known: Vec<_> = self.offered_resources(asking.caller).map(|it| it.uri.as_str()).take(20).collect();
             let prose = format!("No resource has the URI `{}`. There are: {}.", shorten(uri, 200), known.join(", "));
             let unknown = Err(("resources", Failure::new(FailureKind::NotFound, prose)));
-            return self.provide("resources/read", unknown, Map::new(), asking, |_, _| unreachable!("nothing is run")).await;
+            return self
+                .provide("resources/read", unknown, Map::new(), asking, |_, _| unreachable!("nothing is run"))
+                .await;
         };
         let given = values.into_iter().map(|(name, text)| (name, text.into())).collect();
         self.provide("resources/read", Ok(&resource.read), given, asking, |draft, _| resource.contents(draft)).await
