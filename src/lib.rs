@@ -2,12 +2,14 @@
 
 pub mod arguments;
 pub mod bind;
+mod bundle;
 pub mod cli;
 pub mod contract;
 pub mod diagnostic;
 pub mod diff;
 pub mod emit;
 pub mod intents;
+pub mod interface;
 mod lint;
 mod printable;
 pub mod project;

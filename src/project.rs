@@ -9,6 +9,7 @@ use crate::bind;
 pub use crate::bind::Skipped;
 use crate::diagnostic::Diagnostic;
 use crate::intents::{self, Intents, Text};
+use crate::interface::{self, Interface};
 use crate::shape::{self, FieldRead};
 use crate::spec::{self, LoadOptions};
 
@@ -33,6 +34,8 @@ pub struct Project {
     pub skipped: Vec<Skipped>,
     /// The fields of replies that the tools read.
     pub reads: Vec<FieldRead>,
+    /// What each Rust handler is given.
+    pub interfaces: Vec<Interface>,
     /// By file and place.
     pub diagnostics: Vec<Diagnostic>,
     /// Warnings about the design, for `check`. There are none after an error.
@@ -67,6 +70,7 @@ impl Project {
         bound.set_apart();
         if !self.diagnostics.iter().any(Diagnostic::is_error) {
             self.lints = crate::lint::check(&intents, &bound);
+            self.interfaces = interface::all(&bound);
         }
         (self.plan, self.skipped) = (Some(bound.plan), bound.skipped);
         self.api = intents.apis.iter().zip(specs).find(|(api, _)| api.name.is_none()).and_then(|(_, spec)| spec);

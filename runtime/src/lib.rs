@@ -8,6 +8,7 @@ mod audit;
 pub mod catalog;
 pub mod cli;
 pub mod engine;
+pub mod handler;
 #[cfg(feature = "http")]
 pub mod http;
 pub mod jq;

@@ -8,6 +8,7 @@ mod api;
 mod auth;
 mod expose;
 mod filter;
+mod handler;
 mod input;
 mod language;
 mod names;
@@ -28,6 +29,7 @@ use mcpgen_runtime::plan::{Access, Plan};
 use serde_json::Value;
 
 pub(crate) use self::expose::MOST_LISTED;
+pub(crate) use self::input::unbound;
 use self::language::Language;
 pub(crate) use self::names::CATALOG_TOOLS;
 use self::operations::Operations;

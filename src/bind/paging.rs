@@ -53,7 +53,7 @@ pub fn plan<'a>(
             let default = target.default_paginate.filter(fits);
             if default.is_none() && (!tool.short_form || intents.result.is_some()) {
                 supplied.complete = false;
-                diagnostics.push(unpaged(intents.call.as_ref()?, target, &example));
+                diagnostics.push(unpaged(intents.call.as_ref()?, target, &example, tool.has_handler));
             }
             default?
         }
@@ -154,9 +154,14 @@ fn first_of(schema: &Value) -> Option<i64> {
     [default, least].into_iter().flatten().find(|first| [0.0, 1.0].contains(first)).map(|first| first as i64)
 }
 
-fn unpaged(call: &Text, target: &Target, example: &str) -> Diagnostic {
+fn unpaged(call: &Text, target: &Target, example: &str, in_handler: bool) -> Diagnostic {
     let misfit = if target.default_paginate.is_some() { ", and the API's `paginate` does not fit it" } else { "" };
     let message = format!("`{}` is paged{misfit}, so this would see only its first page", call.value);
+    if in_handler {
+        let entry = format!("{{ call = \"{}\", paginate = {{ {example} }} }}", call.value);
+        let fix = format!("write `{entry}`, or with `paginate = false` turn the pages in the handler");
+        return Diagnostic::warning("missing-paginate", message).at(&call.span).fix(fix);
+    }
     Diagnostic::error("missing-paginate", message)
         .at(&call.span)
         .fix(format!("add `paginate = {{ {example} }}`, or `paginate = false` if the first page is enough"))

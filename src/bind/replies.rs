@@ -36,7 +36,7 @@ impl Target<'_> {
         None
     }
 
-    fn successes(&self) -> impl Iterator<Item = &spec::Reply> {
+    pub(crate) fn successes(&self) -> impl Iterator<Item = &spec::Reply> {
         let replies = &self.operation.replies;
         let status = if replies.iter().any(|reply| reply.status.starts_with('2')) { "2" } else { "default" };
         replies.iter().filter(move |reply| reply.status.starts_with(status))

@@ -86,7 +86,7 @@ pub fn check_tool(
     language: &Language,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Uses {
-    let named = tool.steps.iter().filter(|_| !tool.intents.short_form);
+    let named = tool.steps.iter().filter(|_| tool.intents.names_steps());
     let steps = named.map(|step| step.intents.name.value.as_str()).collect();
     let mut scope = Scope { language, arguments, steps, diagnostics };
     let mut uses = Uses::new(tool.steps.len());

@@ -18,7 +18,7 @@ pub fn plan(
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Step {
     let step = bound.intents;
-    if !step.damaged {
+    if !step.damaged && !tool.has_handler {
         diagnostics.extend(check_keys(step));
     }
     let action = match (&step.call, &step.value, &step.require, &step.confirm) {
@@ -32,7 +32,7 @@ pub fn plan(
     Step { name: step.name.value.clone(), when: step.when.as_ref().map(jq), action }
 }
 
-/// A tool's only step bears the tool's name, which an argument may have too.
+/// A tool's only step bears the tool's name, and a handler's its operation's, which an argument may have too.
 pub fn name_apart_from_arguments(tool: &mut Tool) {
     for step in &mut tool.steps {
         while input::property(tool.input.value(), &step.name).is_some() {
@@ -66,7 +66,9 @@ fn call(
     call.operation = target.plan.clone();
     let mut arguments = with::bind(&mut call, step, tool, passed, context, diagnostics);
     (bound.paginate, call.pages) = paging::plan(bound, &target, tool, &mut arguments, diagnostics).unzip();
-    arguments.check_required(&call, step, tool, diagnostics);
+    if !tool.has_handler {
+        arguments.check_required(&call, step, tool, diagnostics);
+    }
     call
 }
 

@@ -1,11 +1,11 @@
 //! One tool of the intents, as a tool of the Plan.
 
-use mcpgen_runtime::plan::{Action, Confirm, PROMPTS, RESOURCES, Tool};
+use mcpgen_runtime::plan::{Action, Confirm, Handler, PROMPTS, RESOURCES, Tool};
 
 use super::api::{errors, jq, template};
 use super::operations::Operations;
 use super::with::Passed;
-use super::{BoundStep, BoundTool, Context, access, conflict, input, invalid_value, missing_key};
+use super::{BoundStep, BoundTool, Context, access, conflict, handler, input, invalid_value, missing_key};
 use super::{names, order, scope, step, usage};
 use crate::diagnostic::Diagnostic;
 use crate::intents::{self, Role, keys};
@@ -46,6 +46,7 @@ pub fn plan(bound: &mut BoundTool, context: &Context, diagnostics: &mut Vec<Diag
             Some(intents::Confirm::Ask(question)) => Confirm::Ask(template(question)),
             Some(intents::Confirm::Never) => Confirm::Never,
         },
+        handler: intents.has_handler.then(Handler::default),
         result: intents.result.as_ref().map(jq),
         text: intents.text.as_ref().map(template),
         empty: intents.empty.as_ref().map(template),
@@ -58,13 +59,16 @@ pub fn plan(bound: &mut BoundTool, context: &Context, diagnostics: &mut Vec<Diag
         max_tokens: intents.max_tokens,
         ..Tool::default()
     };
+    if intents.has_handler {
+        handler::pass_namesakes(bound, &mut passed, diagnostics);
+    }
     if intents.offers_operation() {
         input::offer_unbound(&mut tool);
     } else {
         input::declare(&mut tool, &intents.arguments, &passed, context.definitions, diagnostics);
     }
     check_variables(bound, &tool, is_whole, context, diagnostics);
-    if intents.short_form {
+    if intents.short_form || intents.has_handler {
         step::name_apart_from_arguments(&mut tool);
     }
     tool
@@ -91,12 +95,15 @@ fn check_variables(
         _ => Vec::new(),
     };
     uses.record(None, Some(offered.iter().map(|&name| name.to_owned()).collect()));
-    uses.complete &= !are_hidden && !intents.damaged && !has_lost_call;
+    uses.complete &= !are_hidden && !intents.damaged && !has_lost_call && !intents.has_handler;
     usage::check(bound, &uses, &offered, diagnostics);
 }
 
 /// Gives false if it is unclear what the tool's steps are.
 fn check_form(tool: &intents::Tool, diagnostics: &mut Vec<Diagnostic>) -> bool {
+    if tool.has_handler || tool.keys.has("uses") {
+        return handler::check_form(tool, diagnostics);
+    }
     let stray = tool.keys.0.iter().find(|key| keys::CALL.iter().any(|known| known.name == key.value));
     let is_empty = tool.steps.is_empty() && tool.result.is_none() && !is_only_text(tool);
     let fault = match stray.filter(|_| !tool.short_form) {
@@ -131,7 +138,7 @@ fn check_names(tool: &intents::Tool, diagnostics: &mut Vec<Diagnostic>) {
         Role::List { .. } => None,
     });
     diagnostics.extend(tool.arguments.iter().filter_map(|argument| names::check_argument(&argument.name)));
-    for name in tool.steps.iter().filter(|_| !tool.short_form).map(|step| &step.name) {
+    for name in tool.steps.iter().filter(|_| tool.names_steps()).map(|step| &step.name) {
         diagnostics.extend(names::check_step(name));
         if tool.arguments.iter().any(|argument| argument.name.value == name.value) {
             let message = format!("`{}` is both an argument and a step", name.value);

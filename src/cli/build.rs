@@ -12,6 +12,7 @@ use super::output::{self, counted};
 use super::report;
 use crate::diagnostic::Diagnostic;
 use crate::emit::{self, Changes, Mode, Templates};
+use crate::interface::Interface;
 use crate::printable;
 use crate::project::Project;
 
@@ -40,11 +41,12 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> ExitCode {
-    let Project { plan, skipped, mut diagnostics, .. } = arguments.inputs.load();
+    let Project { plan, interfaces, skipped, mut diagnostics, .. } = arguments.inputs.load();
     let templates = Templates::load(arguments.templates.as_deref()).map_err(|faults| diagnostics.extend(faults));
     let built = plan.as_ref().zip(templates.ok()).and_then(|(plan, templates)| {
         let folder = arguments.out.clone().unwrap_or_else(|| emit::default_folder(plan));
-        let changes = build(&arguments, plan, &templates, &folder).map_err(|faults| diagnostics.extend(faults));
+        let changes =
+            build(&arguments, plan, interfaces, &templates, &folder).map_err(|faults| diagnostics.extend(faults));
         Some((folder, changes.ok()?))
     });
     if arguments.json {
@@ -65,10 +67,20 @@ pub fn run(arguments: Arguments) -> ExitCode {
     }
 }
 
-fn build(arguments: &Arguments, plan: &Plan, templates: &Templates, folder: &Path) -> Result<Changes, Vec<Diagnostic>> {
+fn build(
+    arguments: &Arguments,
+    plan: &Plan,
+    interfaces: Vec<Interface>,
+    templates: &Templates,
+    folder: &Path,
+) -> Result<Changes, Vec<Diagnostic>> {
     let runtime_path = arguments.runtime_path.as_deref().map(|checkout| emit::runtime_path(checkout, folder));
     let runtime_path = runtime_path.transpose().map_err(|fault| vec![fault])?;
-    let files = emit::files(plan, templates, &emit::Options { sources: arguments.inputs.file_names(), runtime_path })?;
+    let files = emit::files(
+        plan,
+        templates,
+        &emit::Options { sources: arguments.inputs.file_names(), runtime_path, interfaces },
+    )?;
     let mode = match (arguments.check, arguments.force) {
         (true, _) => Mode::Check,
         (_, true) => Mode::Force,
@@ -86,5 +98,9 @@ fn summary(plan: &Plan, folder: &Path, changes: &Changes) -> String {
     let written = counted(changes.written.len(), "file");
     let removed =
         if changes.removed.is_empty() { String::new() } else { format!(", {} removed", changes.removed.len()) };
-    format!("Generated {folder}: {tools}, {written} written{removed}.\nCompile it there with: cargo build --release\n")
+    let drafts = changes.written.iter().filter(|path| emit::is_handler(path));
+    let drafts: String = drafts.map(|path| format!("Yours to write: {folder}/{}\n", printable::line(path))).collect();
+    format!(
+        "Generated {folder}: {tools}, {written} written{removed}.\n{drafts}Compile it there with: cargo build --release\n"
+    )
 }

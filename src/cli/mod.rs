@@ -1,6 +1,7 @@
 //! The `mcpgen` command: reads the command line, runs stages, and prints what they give. A file per command.
 
 mod build;
+mod bundle;
 mod call;
 mod check;
 mod completions;
@@ -24,6 +25,7 @@ pub fn main() -> ExitCode {
         Command::Serve(arguments) => serve::run(arguments),
         Command::Call(arguments) => call::run(arguments),
         Command::Diff(arguments) => diff::run(arguments),
+        Command::Bundle(arguments) => bundle::run(arguments),
         Command::Templates(arguments) => templates::run(arguments),
         Command::Schema => schema::run(),
         Command::Completions(arguments) => completions::run(arguments),
@@ -58,6 +60,8 @@ enum Command {
     Call(call::Arguments),
     /// Show what a new spec does to the intents and to the tools' contract
     Diff(diff::Arguments),
+    /// Pack a compiled server as a .mcpb bundle for desktop clients
+    Bundle(bundle::Arguments),
     /// Export the built-in templates, to adapt them for `build --templates`
     Templates(templates::Arguments),
     /// Print the JSON Schema of intents files, for completion and help in an editor

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use mcpgen_runtime::cli::{self, Flags};
 
 use super::inputs::Inputs;
-use super::report;
+use super::{output, report};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -17,7 +17,12 @@ pub struct Arguments {
 
 pub fn run(Arguments { inputs, flags }: Arguments) -> ExitCode {
     match inputs.plan() {
-        Ok(plan) => cli::serve(plan, flags),
+        Ok(plan) => {
+            for tool in plan.tools.iter().filter(|tool| tool.lacks_code()) {
+                output::say(&format!("warning: {}\n", tool.needs_compiling()));
+            }
+            cli::serve(plan, flags)
+        }
         Err(diagnostics) => report::fail(&diagnostics),
     }
 }

@@ -14,6 +14,9 @@ pub const LOCK: &str = "Cargo.lock";
 /// of a workspace's members, so one lock is exact for every crate.
 const PRUNED_LOCK: &str = include_str!("pruned.lock");
 const PLACEHOLDER: &str = "name = \"server-mcp\"\nversion = \"0.1.0\"\n";
+/// No other package depends on the allocator, and the runtime has all that handlers add.
+const LAST_DEPENDENCY: &str = " \"mimalloc\",\n";
+const HANDLERS_DEPENDENCIES: &str = " \"schemars\",\n \"serde\",\n \"serde_json\",\n";
 const SEPARATOR: &str = "\n[[package]]\n";
 
 #[derive(Serialize)]
@@ -26,6 +29,8 @@ pub struct Cargo {
     /// The runtime's features that the Plan cannot do without.
     features: Vec<&'static str>,
     runtime_path: Option<String>,
+    #[serde(skip)]
+    has_handlers: bool,
 }
 
 impl Cargo {
@@ -40,13 +45,17 @@ impl Cargo {
             rust_version: env!("CARGO_PKG_RUST_VERSION"),
             features: features.into_iter().filter_map(|(feature, needed)| needed.then_some(feature)).collect(),
             runtime_path,
+            has_handlers: plan.tools.iter().any(|tool| tool.handler.is_some()),
         }
     }
 
     /// In Cargo's own order, so that Cargo has nothing to rewrite.
     pub fn lock(&self) -> String {
         let own = format!("name = \"{}\"\nversion = \"{}\"\n", self.package, self.version);
-        let lock = PRUNED_LOCK.replace("\r\n", "\n").replace(PLACEHOLDER, &own);
+        let mut lock = PRUNED_LOCK.replace("\r\n", "\n").replace(PLACEHOLDER, &own);
+        if self.has_handlers {
+            lock = lock.replace(LAST_DEPENDENCY, &format!("{LAST_DEPENDENCY}{HANDLERS_DEPENDENCIES}"));
+        }
         let mut parts: Vec<&str> = lock.split(SEPARATOR).collect();
         parts[1..].sort_by_key(|package| package.split('"').nth(1));
         parts.join(SEPARATOR)

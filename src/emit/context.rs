@@ -26,6 +26,7 @@ pub struct Context<'a> {
     plan: Code,
     tool_modules: Vec<&'a str>,
     operation_modules: Vec<&'a str>,
+    handler_modules: Vec<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -83,6 +84,7 @@ impl<'a> Context<'a> {
             variables: variables.collect(),
             plan: root,
             tool_modules,
+            handler_modules: modules.handlers.iter().map(|module| module.name.as_str()).collect(),
             operation_modules: modules.operations.iter().map(|module| module.name.as_str()).collect(),
         }
     }
@@ -102,7 +104,7 @@ impl<'a> ToolEntry<'a> {
 }
 
 /// The first sentence of the first paragraph.
-fn summary(description: &str) -> String {
+pub fn summary(description: &str) -> String {
     let paragraph = description.trim().split("\n\n").next().unwrap_or_default();
     let sentence = paragraph.split_inclusive(". ").next().unwrap_or_default().trim_end();
     match sentence.char_indices().nth(MAX_SUMMARY) {

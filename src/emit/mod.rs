@@ -17,13 +17,15 @@ use std::path::{Path, PathBuf};
 use mcpgen_runtime::plan::{Json, Plan};
 
 use crate::diagnostic::Diagnostic;
+use crate::interface::Interface;
 use crate::printable;
-pub use cargo::runtime_path;
+pub use cargo::{has_writes, runtime_path};
 use context::Context;
+pub use context::summary;
 use modules::Modules;
 use render::Renderer;
 pub use templates::{Templates, export as export_templates};
-pub use write::{Changes, Mode, check_version, write};
+pub use write::{Changes, Mode, check_version, create, is_handler, unwritable, write};
 
 /// Contents by path, which is relative to the crate and has `/` between its parts.
 pub type Files = BTreeMap<String, Cow<'static, [u8]>>;
@@ -34,13 +36,15 @@ pub struct Options {
     pub sources: Vec<String>,
     /// What [`runtime_path`] gave. With `None` the crate carries the runtime.
     pub runtime_path: Option<String>,
+    /// One for each tool that has a handler.
+    pub interfaces: Vec<Interface>,
 }
 
 /// Every file of the crate but `mcpgen.lock`.
 pub fn files(plan: &Plan, templates: &Templates, options: &Options) -> Result<Files, Vec<Diagnostic>> {
     let mut files = Files::new();
     let root = rust::plan(plan, &mut Folder { path: "src", files: &mut files });
-    let modules = Modules::of(plan, &mut files);
+    let modules = Modules::of(plan, &options.interfaces, &mut files);
     let context = Context::new(plan, options, root, &modules);
     if options.runtime_path.is_none() {
         files.insert(cargo::LOCK.into(), context.cargo.lock().into_bytes().into());

@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::names::{self, Scope};
 use super::rust::{self, Code, Imports};
 use super::{Files, Folder, provided};
+use crate::interface::Interface;
 
 pub struct Modules {
     /// The listed tools, then the catalog's.
@@ -15,6 +16,8 @@ pub struct Modules {
     pub operations: Vec<OperationsModule>,
     pub resources: provided::Module,
     pub prompts: provided::Module,
+    /// The interface of each handler, under its tool's name.
+    pub handlers: Vec<ToolModule>,
 }
 
 #[derive(Serialize)]
@@ -58,7 +61,7 @@ impl Definitions<'_> {
 
 impl Modules {
     /// Adds the modules' JSON documents to `files`.
-    pub fn of(plan: &Plan, files: &mut Files) -> Self {
+    pub fn of(plan: &Plan, interfaces: &[Interface], files: &mut Files) -> Self {
         let tools: Vec<&Tool> = plan.tools.iter().chain(&plan.catalog).collect();
         let mut resources = BTreeMap::<_, Vec<_>>::new();
         for call in plan.all_tools().flat_map(|tool| &tool.steps).filter_map(Step::as_call) {
@@ -75,12 +78,15 @@ impl Modules {
         let resources = provided::resources(plan, &definitions, files);
         let prompts = provided::prompts(plan, &definitions, files);
         let mut scope = Scope::default();
+        let mut handlers = Vec::new();
         let tools = tools.into_iter().map(|tool| {
             let name = scope.declare(&tool.name, "tool");
+            let interface = interfaces.iter().find(|interface| interface.tool == tool.name);
+            handlers.extend(interface.map(|it| ToolModule { name: name.clone(), code: rust::interface(it) }));
             let code = rust::tool(tool, &name, &definitions, &mut Folder { path: "src/tools", files });
             ToolModule { name, code }
         });
-        Self { tools: tools.collect(), operations, resources, prompts }
+        Self { tools: tools.collect(), operations, resources, prompts, handlers }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use heck::ToSnakeCase;
+use heck::{ToSnakeCase, ToUpperCamelCase};
 
 const MAX_LENGTH: usize = 64;
 
@@ -40,6 +40,11 @@ pub fn identifier(name: &str, kind: &str) -> String {
     }
     name.truncate(MAX_LENGTH);
     name.trim_end_matches('_').into()
+}
+
+/// For a type or a variant.
+pub fn type_name(name: &str) -> String {
+    identifier(name, "value").to_upper_camel_case()
 }
 
 fn is_reserved(name: &str) -> bool {

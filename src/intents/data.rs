@@ -111,6 +111,8 @@ pub struct Tool {
     pub confirm: Option<Confirm>,
     /// The tool has `call`. Its step is then the only one, bears the tool's name, and holds `result`.
     pub short_form: bool,
+    /// The tool has `handler`. Its steps are then the entries of `uses`, each named after its operation.
+    pub has_handler: bool,
     /// In file order, with those that an including file adds last.
     pub steps: Vec<Step>,
     pub result: Option<Text>,
@@ -149,6 +151,11 @@ impl Tool {
     /// A short form without `args` offers its operation's own.
     pub fn offers_operation(&self) -> bool {
         self.short_form && !self.keys.has("args")
+    }
+
+    /// Whether expressions can read its steps by name.
+    pub fn names_steps(&self) -> bool {
+        !self.short_form && !self.has_handler
     }
 }
 

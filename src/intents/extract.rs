@@ -96,13 +96,17 @@ fn expose(node: &Node) -> Expose {
 
 pub(super) fn tool(name: Text, entry: &Entry) -> Tool {
     let table = entry.node.entries();
-    let short_form = table.get("call").is_some() && table.get("steps").is_none();
-    let steps = if short_form {
-        let mut step = Step { confirm: None, errors: Vec::new(), timeout: None, ..step(name.clone(), entry) };
+    let has_handler = table.get("handler").is_some();
+    let short_form = !has_handler && table.get("call").is_some() && table.get("steps").is_none();
+    let steps = if has_handler {
+        table.get("uses").map_or(&[][..], Node::items).iter().map(used).collect()
+    } else if short_form {
+        let mut step =
+            Step { confirm: None, errors: Vec::new(), timeout: None, ..step(name.clone(), &entry.node, entry.layer) };
         step.keys.0.retain(|key| keys::CALL.iter().any(|known| known.name == key.value));
         vec![step]
     } else {
-        table.child("steps").named().map(|(name, entry)| step(name, entry)).collect()
+        table.child("steps").named().map(|(name, entry)| step(name, &entry.node, entry.layer)).collect()
     };
     Tool {
         name,
@@ -115,6 +119,7 @@ pub(super) fn tool(name: Text, entry: &Entry) -> Tool {
         destructive: table.bool("destructive"),
         confirm: table.text("confirm").map(Confirm::Ask).or(table.bool("confirm").map(|_| Confirm::Never)),
         short_form,
+        has_handler,
         steps,
         result: table.text("result").filter(|_| !short_form),
         text: table.text("text"),
@@ -142,13 +147,23 @@ pub(super) fn argument(name: Text, table: &Table) -> Argument {
     }
 }
 
-fn step(name: Text, entry: &Entry) -> Step {
-    let table = entry.node.entries();
+fn used(node: &Node) -> Step {
+    let name = node.text().or_else(|| node.entries().text("call")).unwrap_or_else(|| node.with(String::new()));
+    let mut step = step(name, node, 0);
+    if let Some(call) = node.text() {
+        step.keys.0.push(node.with("call".to_owned()));
+        step.call = Some(call);
+    }
+    step
+}
+
+fn step(name: Text, node: &Node, layer: usize) -> Step {
+    let table = node.entries();
     let statuses = |nodes: &[Node]| nodes.iter().filter_map(|node| node.integer()?.try_into().ok()).collect();
     Step {
         name,
         keys: table.keys(),
-        layer: entry.layer,
+        layer,
         before: table.text("before"),
         when: table.text("when"),
         call: table.text("call"),
@@ -172,7 +187,7 @@ fn step(name: Text, entry: &Entry) -> Step {
         partial: table.is_true("partial"),
         errors: table.pairs("errors"),
         timeout: table.duration("timeout"),
-        damaged: entry.node.is_damaged(),
+        damaged: node.is_damaged(),
     }
 }
 

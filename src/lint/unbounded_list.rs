@@ -15,7 +15,7 @@ pub fn check(source: &BoundTool, tool: &Tool) -> Option<Diagnostic> {
     });
     let open: Vec<_> =
         calls.filter(|(step, call)| reads_without_limit(step, call, tool)).map(|(step, _)| step).collect();
-    let last = source.steps.last()?.intents;
+    let last = source.steps.last().filter(|_| tool.handler.is_none())?.intents;
     let is_raw =
         tool.result.is_none() && last.result.is_none() && open.iter().any(|step| std::ptr::eq(step.intents, last));
     let is_list = is_raw

@@ -89,7 +89,7 @@ impl<'a> Walk<'_, 'a> {
         for (index, (step, planned)) in tool.steps.iter().zip(&planned.steps).enumerate() {
             let value = self.step(index, step);
             self.inference.variables.insert(&planned.name, value.clone().unwrap_or_else(Shape::unknown));
-            result = value.unwrap_or(result);
+            result = value.filter(|_| !intents.has_handler).unwrap_or(result);
         }
         if let Some(text) = &intents.result {
             result = self.inference.expression(text, &unknown);

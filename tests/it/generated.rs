@@ -28,18 +28,19 @@ fn committed() -> Vec<Committed> {
         out: format!("generated/{name}"),
         plan,
     };
-    let case = |file: &str| format!("tests/cases/emit/every_key/{file}");
+    let case = |folder: &str, plan| Committed {
+        spec: format!("tests/cases/{folder}/openapi.yaml"),
+        intents: format!("tests/cases/{folder}/intents.toml"),
+        out: format!("tests/cases/{folder}/crate"),
+        plan,
+    };
     vec![
         example("contacts", contacts_mcp::plan),
         example("deploys", deploys_mcp::plan),
         example("flights", flights_mcp::plan),
         example("staffing", staffing_mcp::plan),
-        Committed {
-            spec: case("openapi.yaml"),
-            intents: case("intents.toml"),
-            out: case("crate"),
-            plan: every_key_mcp::plan,
-        },
+        case("emit/every_key", every_key_mcp::plan),
+        case("handlers", depot_mcp::plan),
     ]
 }
 

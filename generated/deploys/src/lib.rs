@@ -3,6 +3,9 @@
 //! What `deploys-mcp` offers, as a plan for `mcpgen-runtime` to run.
 
 #[rustfmt::skip]
+pub mod api;
+pub mod handlers;
+#[rustfmt::skip]
 mod operations;
 #[rustfmt::skip]
 mod prompts;

@@ -62,7 +62,7 @@ pub fn call(plan: Plan, flags: Flags, tool: &str, arguments: &str, call_flags: C
 }
 
 /// A reply's escape sequences must not drive the terminal.
-fn printable(text: &str) -> String {
+pub(super) fn printable(text: &str) -> String {
     text.replace("\r\n", "\n")
         .replace(|character: char| character.is_control() && !matches!(character, '\n' | '\t'), "\u{fffd}")
 }

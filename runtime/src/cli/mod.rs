@@ -1,6 +1,8 @@
 //! The server's command line, shared by generated binaries and `mcpgen serve`.
 
 mod call;
+mod config;
+mod doctor;
 mod flags;
 mod http_flags;
 
@@ -43,6 +45,10 @@ enum Command {
         #[command(flatten)]
         flags: CallFlags,
     },
+    /// Check the settings, the credentials, the way to each API, and the store
+    Doctor,
+    /// Print the entry for a client's configuration, with no secret in it
+    Config(config::ConfigFlags),
 }
 
 /// A generated binary's whole `main`.
@@ -57,10 +63,13 @@ pub(crate) fn run(plan: Plan, serve: impl FnOnce(Plan, Flags) -> ExitCode) -> Ex
         .about(format!("The {} MCP server. With no command it speaks MCP on standard input and output.", plan.name))
         .after_help(format!("Each option also has a variable, such as {}.", variable(&plan, "allow-writes")))
         .mut_args(|argument| argument.global(true));
-    let Cli { flags, command } = Cli::from_arg_matches(&command.get_matches()).unwrap_or_else(|error| error.exit());
+    let matches = command.get_matches();
+    let Cli { flags, command } = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     match command {
         None => serve(plan, flags),
         Some(Command::Call { tool, arguments, flags: call_flags }) => call(plan, flags, &tool, &arguments, call_flags),
+        Some(Command::Doctor) => doctor::doctor(plan, flags),
+        Some(Command::Config(config_flags)) => config::config(&plan, &config_flags, &matches),
         Some(Command::Tools) => with_engine(plan, flags, async |engine, _| {
             print(&format!("{:#}", serde_json::json!({ "tools": engine.list(&Caller::local()) })));
             Ok(ExitCode::SUCCESS)

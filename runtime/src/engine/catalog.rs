@@ -32,6 +32,10 @@ impl Catalog {
         Self { entries: tools.into_iter().map(Entry::new).collect(), index: OnceLock::new() }
     }
 
+    pub fn tools(&self) -> impl Iterator<Item = &Tool> {
+        self.entries.values().map(|entry| &entry.tool)
+    }
+
     pub fn is_front(&self, tool: &Tool) -> bool {
         tool.steps.is_empty()
             && !self.entries.is_empty()

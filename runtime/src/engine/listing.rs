@@ -30,7 +30,11 @@ pub(super) fn describe(tool: &Tool, definitions: &Value, confirm_by_token: bool)
     let input = portable(&input_schema(tool, confirm_by_token), definitions);
     let mut listed = Listed::new(tool.name.clone(), tool.description.clone(), input);
     listed.title.clone_from(&tool.title);
-    listed.output_schema = tool.output.as_ref().map(|output| rmcp::model::object(output_schema(output.value())).into());
+    let output = match tool.handler.as_ref().and_then(|handler| handler.code.as_ref()) {
+        Some(code) => Some(output_schema(&(code.output)())),
+        None => tool.output.as_ref().map(|output| output_schema(output.value())),
+    };
+    listed.output_schema = output.map(|output| rmcp::model::object(output).into());
     listed.annotations = Some(match tool.access {
         Access::Read => ToolAnnotations::new().read_only(true),
         Access::Write => ToolAnnotations::new()

@@ -3,6 +3,7 @@
 mod arguments;
 #[cfg(feature = "catalog")]
 mod catalog;
+mod checkup;
 mod guard;
 mod invocation;
 mod limit;
@@ -21,6 +22,7 @@ use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
+pub use checkup::{Finding, Health};
 pub use invocation::{Caller, Consent, Failure, FailureKind, Invocation, Outcome};
 pub use listing::listing;
 pub use provided::{Asking, Contents, Prompted};

@@ -16,7 +16,7 @@ pub use json::Json;
 pub use operation::{Body, BodyArguments, Encoding, Location, Operation, Parameter, Style};
 pub use resource::{PROMPTS, RESOURCES, Resource};
 pub use step::{Action, Binding, Call, FieldPath, Optional, Pages, Paging, Segment, Step, Until};
-pub use tool::{Access, Argument, Confirm, Tool};
+pub use tool::{Access, Argument, Confirm, Handler, Tool};
 
 /// One server.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -18,7 +18,22 @@ impl Tool {
 
     /// Whether some call of it asks the user first.
     pub fn may_ask(&self) -> bool {
-        self.asks_before_writing() || self.steps.iter().any(|step| matches!(step.action, Action::Confirm(_)))
+        self.asks_before_writing()
+            || (self.handler.is_some() && self.access == Access::Write)
+            || self.steps.iter().any(|step| matches!(step.action, Action::Confirm(_)))
+    }
+
+    /// Whether it has a handler, and this Plan does not come from the crate that holds it.
+    pub fn lacks_code(&self) -> bool {
+        self.handler.as_ref().is_some_and(|handler| handler.code.is_none())
+    }
+
+    /// What is said of a tool that [lacks its code](Self::lacks_code).
+    pub fn needs_compiling(&self) -> String {
+        format!(
+            "{} has a Rust handler, so it runs only in the compiled crate. Run `mcpgen build`, then `cargo run` there.",
+            self.name
+        )
     }
 
     pub(crate) fn asks_before_writing(&self) -> bool {

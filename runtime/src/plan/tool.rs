@@ -21,6 +21,8 @@ pub struct Tool {
     pub arguments: Vec<Argument>,
     /// In file order. A step uses only steps above it.
     pub steps: Vec<Step>,
+    /// When set, it gives the result, and `steps` are the calls that it may make, in any order and any number of times.
+    pub handler: Option<Handler>,
     /// `None` gives the value of the last step that has one.
     pub result: Option<Jq>,
     pub text: Option<Template>,
@@ -33,6 +35,25 @@ pub struct Tool {
     pub rate: Option<Rate>,
     pub timeout: Option<Duration>,
     pub max_tokens: Option<usize>,
+}
+
+/// A tool's body in Rust. To a Plan, all are alike.
+#[derive(Clone, Default)]
+pub struct Handler {
+    /// Only a compiled crate has it.
+    pub code: Option<crate::handler::Code>,
+}
+
+impl PartialEq for Handler {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl std::fmt::Debug for Handler {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str("Handler")
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -105,6 +105,12 @@ impl Upstreams {
         self.upstream(operation).map(|upstream| upstream.credentials.variables(operation)).unwrap_or_default()
     }
 
+    /// The variables whose credentials this operation sends.
+    pub fn chosen_variables(&self, operation: &Operation) -> Vec<String> {
+        let sends = self.upstream(operation).is_ok_and(|upstream| upstream.credentials.first_set(operation).is_some());
+        if sends { self.credential_variables(operation) } else { Vec::new() }
+    }
+
     /// Fails as [`Self::send`] would for a credential that is missing or unusable, without any request.
     pub fn check_credentials(&self, operation: &Operation) -> Result<(), String> {
         let upstream = self.upstream(operation)?;

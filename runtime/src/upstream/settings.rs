@@ -24,6 +24,8 @@ pub struct Variable {
     pub purpose: String,
     /// A secret may also be given in a file, named by this variable with `_FILE` added.
     pub secret: bool,
+    /// The server cannot work without it, and no other variable can stand in for it.
+    pub required: bool,
 }
 
 /// The variables of every API, for READMEs and clients' configuration.
@@ -35,7 +37,12 @@ pub fn variables(plan: &Plan) -> Vec<Variable> {
             Some(url) => format!("The API's address, base path included. Default: {url}"),
             None => "The API's address, base path included. Required".to_owned(),
         };
-        variables.push(Variable { name: base_url_variable(&prefix), purpose, secret: false });
+        variables.push(Variable {
+            name: base_url_variable(&prefix),
+            purpose,
+            secret: false,
+            required: api.base_url.is_none(),
+        });
         variables.extend(api.schemes.iter().flat_map(|scheme| scheme_variables(&prefix, scheme)));
     }
     variables
@@ -68,6 +75,7 @@ fn scheme_variables(prefix: &str, scheme: &Scheme) -> Vec<Variable> {
         name: format!("{stem}{suffix}"),
         purpose: purpose.to_owned(),
         secret,
+        required: false,
     };
     let purpose = match &scheme.kind {
         SchemeKind::Bearer => "The bearer token".to_owned(),

@@ -18,6 +18,9 @@ use crate::printable;
 const HEADER: &str = "_header.tera";
 const TOOL: &str = "src/tools/_tool.rs.tera";
 const OPERATIONS: &str = "src/operations/_resource.rs.tera";
+/// Each with its folder. The second is a first draft of the user's file.
+const HANDLER: [(&str, &str); 2] =
+    [("src/api/_handler.rs.tera", "src/api"), ("src/handlers/_handler.rs.tera", "src/handlers")];
 
 pub struct Renderer<'a> {
     tera: Tera,
@@ -52,7 +55,11 @@ impl<'a> Renderer<'a> {
         let operations = modules.operations.iter().try_for_each(|module| {
             self.add(files, OPERATIONS, format!("src/operations/{}/mod.rs", module.name), &local(module))
         });
-        faults.extend([tools, operations].into_iter().filter_map(Result::err).flatten());
+        let handlers = modules.handlers.iter().try_for_each(|module| {
+            let add = |(name, folder)| self.add(files, name, format!("{folder}/{}.rs", module.name), &local(module));
+            HANDLER.into_iter().try_for_each(add)
+        });
+        faults.extend([tools, operations, handlers].into_iter().filter_map(Result::err).flatten());
 
         for name in self.templates.rendered.keys().filter(|name| !is_partial(name)) {
             let path = name.strip_suffix(SUFFIX).unwrap_or(name).to_owned();

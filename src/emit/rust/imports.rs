@@ -35,11 +35,15 @@ impl fmt::Display for Imports {
         let (standard, runtime) = self.types.iter().map(String::as_str).partition(|name| *name == "Duration");
         let resources: Vec<&str> = self.resources.iter().map(String::as_str).collect();
         let groups = [("std::time", standard), ("mcpgen_runtime::plan", runtime), ("crate::operations", resources)];
-        let lines = groups.iter().filter_map(|(module, names)| match names.as_slice() {
-            [] => None,
-            [name] => Some(format!("use {module}::{name};")),
-            names => Some(format!("use {module}::{{{}}};", names.join(", "))),
-        });
+        let lines = groups.iter().filter_map(|(module, names)| line(module, names));
         formatter.write_str(&lines.collect::<Vec<_>>().join("\n\n"))
+    }
+}
+
+pub(super) fn line(module: &str, names: &[&str]) -> Option<String> {
+    match names {
+        [] => None,
+        [name] => Some(format!("use {module}::{name};")),
+        names => Some(format!("use {module}::{{{}}};", names.join(", "))),
     }
 }

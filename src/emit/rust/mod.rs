@@ -4,25 +4,28 @@
 
 mod chain;
 mod imports;
+mod interface;
 mod literal;
 mod operation;
 mod plan;
 mod provided;
 mod step;
 mod tool;
+mod types;
 
 use proc_macro2::TokenStream;
 use quote::quote;
 use serde::Serialize;
 
 pub use imports::Imports;
+pub use interface::interface;
 pub use literal::string;
 pub use operation::operation;
 pub use plan::plan;
 pub use provided::{prompt, resource};
 pub use tool::tool;
 
-/// The one function of a module.
+/// The one function of a module, or all its items.
 #[derive(Serialize)]
 pub struct Code {
     imports: String,

@@ -16,7 +16,7 @@ pub struct Steps<'a> {
 }
 
 impl Steps<'_> {
-    pub fn step(&mut self, Step { name, when, action }: &Step) -> TokenStream {
+    pub fn step(&mut self, Step { name, when, action }: &Step, is_handlers: bool) -> TokenStream {
         let action = match action {
             Action::Call(call) => self.call(call).0,
             Action::Value(Jq(value)) => apply(quote!(Action::value), [string(value)]),
@@ -29,6 +29,7 @@ impl Steps<'_> {
             Action::Confirm(Template(question)) => apply(quote!(Action::confirm), [string(question)]),
         };
         match when {
+            None if is_handlers => apply(quote!(.uses), [string(name), action]),
             None => apply(quote!(.step), [string(name), action]),
             Some(Jq(condition)) => apply(quote!(.step_when), [string(name), string(condition), action]),
         }

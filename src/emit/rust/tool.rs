@@ -2,7 +2,7 @@
 
 use mcpgen_runtime::plan::{Access, Argument, Confirm, Json, Step, Template, Tool};
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{format_ident, quote};
 
 use super::chain::{Chain, apply};
 use super::literal::{self, included, number, prose, string};
@@ -35,6 +35,7 @@ pub(super) fn chain(
         output,
         arguments,
         steps,
+        handler,
         result,
         text,
         empty,
@@ -57,7 +58,11 @@ pub(super) fn chain(
         .then(confirmation(confirm))
         .each("input", (!shares_input).then(|| included(input, &format!("{module}.input.json"), folder)))
         .each("argument", arguments.iter().map(argument))
-        .then(steps.iter().map(|step| context.step(step)))
+        .then(steps.iter().map(|step| context.step(step, handler.is_some())))
+        .each(
+            "handler",
+            handler.as_ref().map(|_| format_ident!("{module}")).map(|it| quote!(crate::handlers::#it::run)),
+        )
         .flag("input_of_operation", shares_input)
         .jq("result", result)
         .each("output", output.as_ref().map(|output| included(output, &format!("{module}.output.json"), folder)))

@@ -8,7 +8,8 @@ use mcpgen_runtime::plan::Plan;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::Changes;
+use super::manifest::{self, MANIFEST};
+use super::{Changes, is_handler};
 use crate::contract::Contract;
 use crate::diagnostic::Diagnostic;
 use crate::emit::Files;
@@ -23,6 +24,8 @@ pub struct Lock {
     pub version: String,
     /// Hashes by path.
     pub files: BTreeMap<String, String>,
+    /// Those that mcpgen put in the manifest. Any other is the user's.
+    pub dependencies: BTreeSet<String>,
     pub contract: Contract,
 }
 
@@ -32,8 +35,10 @@ pub struct Journal(pub BTreeMap<String, BTreeSet<String>>);
 
 impl Lock {
     pub fn new(plan: &Plan, files: &Files) -> Self {
-        let files = files.iter().map(|(path, contents)| (path.clone(), hash(contents))).collect();
-        Self { format: FORMAT, version: plan.version.clone(), files, contract: Contract::of(plan) }
+        let dependencies = files.get(MANIFEST).map(|text| manifest::dependencies(text)).unwrap_or_default();
+        let generated = files.iter().filter(|(path, _)| !is_handler(path));
+        let files = generated.map(|(path, contents)| (path.clone(), hash(contents))).collect();
+        Self { format: FORMAT, version: plan.version.clone(), files, dependencies, contract: Contract::of(plan) }
     }
 
     pub fn parse(text: &[u8], path: &Path) -> Result<Self, Diagnostic> {

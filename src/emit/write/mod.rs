@@ -2,9 +2,11 @@
 
 mod commit;
 mod lock;
+mod manifest;
 mod survey;
 mod version;
 
+use std::borrow::Cow;
 use std::fs::{self, File};
 use std::io;
 use std::path::Path;
@@ -74,16 +76,25 @@ fn update(plan: &Plan, files: &Files, folder: &Path, mode: Mode) -> Result<Chang
     let lock_text = lock.text();
     let mut survey = Survey::new(folder, mode == Mode::Force);
     let journal = survey.recall(&lock, &lock_text).map_err(|fault| vec![fault])?;
-    let changes = survey.compare(files, &lock)?;
+    let (changes, manifest) = survey.compare(files, &lock)?;
+    let mut files = Cow::Borrowed(files);
+    if let Some(manifest) = manifest {
+        files.to_mut().insert(manifest::MANIFEST.into(), manifest.into());
+    }
     match mode {
         Mode::Check if changes.is_empty() => {}
         Mode::Check => return Err(vec![stale(folder, &changes)]),
         Mode::Write | Mode::Force => {
             let journal = journal.with(&lock, &changes);
-            commit::commit(folder, files, &lock_text, &journal, &changes).map_err(|fault| vec![fault])?;
+            commit::commit(folder, &files, &lock_text, &journal, &changes).map_err(|fault| vec![fault])?;
         }
     }
     Ok(changes)
+}
+
+/// Whether the file is the user's. mcpgen writes a draft where it is missing, and then leaves it alone.
+pub fn is_handler(path: &str) -> bool {
+    path.strip_prefix("src/handlers/").is_some_and(|name| name != "mod.rs")
 }
 
 /// Whether mcpgen may write or remove this path of a crate. Templates and lock files may come from anyone.

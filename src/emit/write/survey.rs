@@ -1,13 +1,14 @@
 //! Takes a crate's folder and the files that it should hold, and gives the changes or what forbids them. It only reads.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fs;
 use std::io::ErrorKind;
 use std::path::Path;
 
 use super::commit::JOURNAL;
 use super::lock::{self, Journal, Lock};
-use super::{Changes, LOCK, is_allowed, version};
+use super::manifest::{self, Added, MANIFEST};
+use super::{Changes, LOCK, is_allowed, is_handler, version};
 use crate::diagnostic::Diagnostic;
 use crate::emit::{Files, cargo};
 
@@ -16,6 +17,9 @@ pub struct Survey<'a> {
     force: bool,
     /// What mcpgen has written here, by the lock and the journal.
     generated: Journal,
+    /// The manifest's dependencies that are mcpgen's, by the last build or this one.
+    dependencies: BTreeSet<String>,
+    added: Added,
     /// This was a generated crate, but no lock says which files are mcpgen's.
     lock_is_lost: bool,
     lock_is_current: bool,
@@ -32,8 +36,18 @@ enum Found {
 
 impl<'a> Survey<'a> {
     pub fn new(folder: &'a Path, force: bool) -> Self {
-        let (generated, folders, faults) = Default::default();
-        Self { folder, force, generated, lock_is_lost: false, lock_is_current: false, folders, faults }
+        let (generated, dependencies, added, folders, faults) = Default::default();
+        Self {
+            folder,
+            force,
+            generated,
+            dependencies,
+            added,
+            lock_is_lost: false,
+            lock_is_current: false,
+            folders,
+            faults,
+        }
     }
 
     /// Reads what earlier builds left, and gives the journal of those that were killed.
@@ -43,6 +57,7 @@ impl<'a> Survey<'a> {
             _ => Journal::default(),
         };
         self.generated = journal.clone();
+        self.dependencies.clone_from(&lock.dependencies);
         match self.look(LOCK)? {
             Found::File(text) if lock::with_line_feeds(&text) == lock_text => {
                 self.lock_is_current = true;
@@ -52,6 +67,7 @@ impl<'a> Survey<'a> {
                 Ok(previous) => {
                     self.faults.extend(version::check(&previous, &lock.version, &lock.contract));
                     self.generated.add(previous.files);
+                    self.dependencies.extend(previous.dependencies);
                 }
                 Err(_) if self.force => self.lock_is_lost = true,
                 Err(fault) => return Err(fault),
@@ -62,14 +78,22 @@ impl<'a> Survey<'a> {
                 self.lock_is_lost = matches!(self.look("Cargo.toml"), Ok(Found::File(text)) if is_generated(&text));
             }
         }
-        self.generated.0.retain(|path, _| is_allowed(path));
+        self.generated.0.retain(|path, _| is_allowed(path) && !is_handler(path));
         Ok(journal)
     }
 
-    pub fn compare(mut self, files: &Files, lock: &Lock) -> Result<Changes, Vec<Diagnostic>> {
+    /// Also gives the manifest to write, if that is not the generated one alone.
+    pub fn compare(mut self, files: &Files, lock: &Lock) -> Result<(Changes, Option<Vec<u8>>), Vec<Diagnostic>> {
         let mut changes = Changes::default();
-        for (path, hash) in &lock.files {
-            match self.needs_writing(path, hash) {
+        if let Ok(Found::File(text)) = self.look(MANIFEST) {
+            self.added = manifest::split(text, &self.dependencies).1;
+        }
+        for path in files.keys() {
+            let needed = match lock.files.get(path) {
+                Some(hash) => self.needs_writing(path, hash),
+                None => self.kind(path).map(|kind| kind.is_none()),
+            };
+            match needed {
                 Ok(needed) => changes.written.extend(needed.then(|| path.clone())),
                 Err(fault) => self.faults.push(fault),
             }
@@ -84,13 +108,21 @@ impl<'a> Survey<'a> {
             }
         }
         changes.written.extend((!self.lock_is_current).then(|| LOCK.to_owned()));
+        let manifest = files.get(MANIFEST).filter(|_| !self.added.is_empty()).map(|text| self.added.put_into(text));
+        if let Some(None) = manifest {
+            let message = "the template's Cargo.toml cannot take the dependencies that were added to the crate";
+            self.faults.push(Diagnostic::error("unusable-template", message).fix("make it valid TOML, with [tables]"));
+        }
         self.faults.dedup();
-        if self.faults.is_empty() { Ok(changes) } else { Err(self.faults) }
+        if self.faults.is_empty() { Ok((changes, manifest.flatten())) } else { Err(self.faults) }
     }
 
     fn needs_writing(&mut self, path: &str, hash: &str) -> Result<bool, Diagnostic> {
         let found = match self.look(path)? {
             Found::Nothing => return Ok(true),
+            Found::File(contents) if path == MANIFEST => lock::hash(&manifest::split(contents, &self.dependencies).0),
+            // With dependencies that mcpgen knows nothing of, only Cargo can keep the lock.
+            Found::File(_) if path == cargo::LOCK && !self.added.is_empty() => return Ok(false),
             Found::File(contents) => lock::hash(&contents),
             Found::Link => return self.may_replace(path, None).map(|()| true),
         };

@@ -14,11 +14,7 @@ pub use file::FILE;
 pub use tool::{CALL, PAGING_KINDS};
 
 /// Keys that are set aside for a feature that does not exist yet. Using one is an error that says so.
-pub const UNBUILT: &[Unbuilt] = &[
-    Unbuilt { section: "tool", key: "handler", value: None },
-    Unbuilt { section: "tool", key: "uses", value: None },
-    Unbuilt { section: "tool", key: "tests", value: None },
-];
+pub const UNBUILT: &[Unbuilt] = &[Unbuilt { section: "tool", key: "tests", value: None }];
 
 pub struct Unbuilt {
     pub section: &'static str,

@@ -25,6 +25,17 @@ pub static TOOL: Section = Section {
                 Kind::Map(&Kind::Either(&[Kind::Table(&STEP), Kind::Exactly(false)])),
                 "Steps by name, in order; `false` drops a pack's.",
             ),
+            key(
+                "handler",
+                Kind::Word(&["rust"]),
+                "The tool's body is `src/handlers/NAME.rs` in its crate, in place of `steps` and `result`. An argument \
+                 with no `type` takes the schemas of its namesakes in `uses`.",
+            ),
+            key(
+                "uses",
+                Kind::List(&Kind::Either(&[Kind::Text, Kind::Table(&USE)])),
+                "The operations that the handler may call, each written as in `call` or as a table.",
+            ),
             key("access", ACCESS, "Needed once a step uses a method other than GET, HEAD or QUERY."),
             key("destructive", Kind::Bool, "The user is asked before the first write. Always so with a DELETE."),
             key(
@@ -69,6 +80,23 @@ pub static STEP: Section = Section {
             key("before", Kind::Text, "For a step added to a pack's tool: the step that it goes above."),
         ],
     ],
+};
+
+static USE: Section = Section {
+    name: "use",
+    place: "a table in `uses`",
+    about: "An operation that a handler may call, with settings.",
+    groups: &[&[
+        key("call", Kind::Text, "The operation, as in a step."),
+        key("access", ACCESS, "Corrects what the method implies, as for a search by POST."),
+        key(
+            "paginate",
+            Kind::Either(&[Kind::Table(&PAGINATE), Kind::Exactly(false)]),
+            "Each call gives the items of every page. With `false` the handler turns the pages itself.",
+        ),
+        key("errors", ERRORS, "Prose for a failed reply, by `404`, `4XX` or `default`. Wins over the tool's."),
+        key("timeout", Kind::Duration, "How long one call of it may take."),
+    ]],
 };
 
 /// The keys of a step that the short form has too, with the same meaning.

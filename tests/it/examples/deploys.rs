@@ -46,7 +46,20 @@ fn rollbacks_say_what_was_undone_and_no_tool_writes() {
     let mut client = deploys.writer(Era::Modern);
     client.call("list_rollbacks", json!({ "service": "checkout" })).ok().says("d-202").says("Stale shipping prices");
     let hints: Vec<_> = client.tools().iter().map(|tool| tool["annotations"]["readOnlyHint"].clone()).collect();
-    assert_eq!(hints, [true, true]);
+    assert_eq!(hints, [true, true, true]);
+}
+
+#[test]
+fn a_rust_handler_compares_two_logs() {
+    let deploys = Deployment::<Deploys>::start();
+    let mut client = deploys.reader();
+    let mut explain = |service| client.call("explain_failure", json!({ "service": service }));
+    let answer = explain("checkout").ok().structured;
+    assert_eq!([&answer["failed"], &answer["compared_with"]], ["d-204", "d-202"]);
+    assert_eq!(answer["new_lines"][1], r#"migrate: 0042_currency failed: column "currency" contains null values"#);
+    assert_eq!(answer["missing_lines"], json!(["test: 405 passed", "rollout: 6 of 6 replicas ready"]));
+    explain("search").error().says("none has failed");
+    explain("payroll").error().says("belongs to another team");
 }
 
 #[test]

@@ -59,7 +59,7 @@ impl<E: Example> Deployment<E> {
 }
 
 /// `cargo test` builds only the binaries of packages that have integration tests, so the first test to need one does.
-fn compiled(name: &'static str) -> PathBuf {
+pub fn compiled(name: &'static str) -> PathBuf {
     static BINARIES: LazyLock<Mutex<HashMap<&str, PathBuf>>> = LazyLock::new(Mutex::default);
     let mut binaries = BINARIES.lock().unwrap();
     binaries.entry(name).or_insert_with(|| checkout::compile(&format!("{name}-mcp"), PROFILE).unwrap()).clone()

@@ -2,6 +2,7 @@
 
 //! A module per tool.
 
+mod explain_failure;
 mod list_recent_deploys;
 mod list_rollbacks;
 
@@ -11,4 +12,5 @@ use mcpgen_runtime::plan::Tool;
 pub const LISTED: &[fn() -> Tool] = &[
     list_recent_deploys::tool,
     list_rollbacks::tool,
+    explain_failure::tool,
 ];

@@ -25,11 +25,14 @@ impl Run<'_> {
             return Ok(());
         }
         let writes = self.foreseen_writes(index).await;
-        let question = match &self.tool.confirm {
-            Confirm::Ask(question) => self.scope().say(question)?,
-            _ => self.default_question(&writes),
-        };
-        approve(question, &writes, writer)
+        approve(self.own_question(&writes)?, &writes, writer)
+    }
+
+    pub(super) fn own_question(&self, writes: &[(&Call, Option<Resolved>)]) -> Result<String, Stop> {
+        match &self.tool.confirm {
+            Confirm::Ask(question) => self.scope().say(question),
+            _ => Ok(self.default_question(writes)),
+        }
     }
 
     /// The writes from this step on. One that rests on a later read or write is known only by its operation.
@@ -65,7 +68,8 @@ impl Run<'_> {
             format!("Allow {name} with {}? It cannot be undone here, and sends:", shorten(&arguments.to_string(), 500));
         for (call, write) in writes.iter().take(WRITES_NAMED) {
             let path = write.as_ref().map_or(call.operation.path.as_str(), |write| write.request.url.path());
-            let _ = write!(question, "\n- {} {path}", call.operation.method);
+            let maybe = if write.is_none() && self.tool.handler.is_some() { "and perhaps " } else { "" };
+            let _ = write!(question, "\n- {maybe}{} {path}", call.operation.method);
         }
         if writes.len() > WRITES_NAMED {
             let _ = write!(question, "\n- and {} more", writes.len() - WRITES_NAMED);
@@ -74,7 +78,7 @@ impl Run<'_> {
     }
 }
 
-fn approve(question: String, writes: &[(&Call, Option<Resolved>)], writer: &mut Writer) -> Result<(), Stop> {
+pub(super) fn approve(question: String, writes: &[(&Call, Option<Resolved>)], writer: &mut Writer) -> Result<(), Stop> {
     let described = writes.iter().flat_map(|(call, write)| {
         [call.operation.id.clone(), write.as_ref().map(|write| canonical(&write.arguments)).unwrap_or_default()]
     });

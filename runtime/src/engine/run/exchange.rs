@@ -90,7 +90,9 @@ impl Run<'_> {
         scope: &Scope,
         later: Option<&str>,
     ) -> Result<Val, Stop> {
-        let Some(validator) = &self.program.steps[index].validator else { return Ok(self.arguments.clone()) };
+        if self.program.steps[index].validator.is_none() {
+            return Ok(self.arguments.clone());
+        }
         let mut fields = scope.bind_fields(&call.with)?;
         if let (true, Val::Obj(given)) = (call.forward, &self.arguments) {
             let known = &call.operation.input.value()["properties"];
@@ -98,8 +100,18 @@ impl Run<'_> {
             let forwarded = given.iter().filter(|(name, _)| value::as_str(name).is_some_and(is_free));
             fields.extend(forwarded.map(|(name, field)| (name.clone(), field.clone())));
         }
-        let mut json = value::to_json(&Val::obj(fields));
-        let faults = validator.check(&mut json).err().unwrap_or_default();
+        self.checked_arguments(index, call, value::to_json(&Val::obj(fields)), later)
+    }
+
+    pub(super) fn checked_arguments(
+        &self,
+        index: usize,
+        call: &Call,
+        mut json: serde_json::Value,
+        later: Option<&str>,
+    ) -> Result<Val, Stop> {
+        let validator = self.program.steps[index].validator.as_ref();
+        let faults = validator.and_then(|validator| validator.check(&mut json).err()).unwrap_or_default();
         let faults = faults.into_iter().filter(|fault| later.is_none() || fault.argument.as_deref() != later);
         let faults: Vec<_> = faults.map(|fault| fault.prose).collect();
         if !faults.is_empty() {

@@ -2,6 +2,7 @@
 
 mod confirm;
 mod exchange;
+mod handler;
 mod pages;
 mod prose;
 mod read;

@@ -13,7 +13,7 @@ use crate::plan::{Call, Optional, Until};
 use crate::upstream::Request;
 use crate::value::{self, Val};
 
-const CONCURRENT_ELEMENTS: usize = 16;
+pub(super) const CONCURRENT_ELEMENTS: usize = 16;
 const DEFAULT_POLL_INTERVAL: Duration = Duration::from_secs(1);
 /// Under the minute after which some hosts give up on a call.
 const DEFAULT_POLL_TIME: Duration = Duration::from_secs(50);
@@ -68,7 +68,7 @@ impl Run<'_> {
         }
     }
 
-    async fn fetch(
+    pub(super) async fn fetch(
         &self,
         index: usize,
         call: &Call,

@@ -13,8 +13,10 @@ const MAX_ATTACHED_BYTES: usize = 8 << 20;
 
 impl Run<'_> {
     pub async fn answer(&self, writer: &mut Writer, select: Option<&Expression>) -> Result<Answer, Stop> {
-        self.steps(writer).await?;
-        let mut result = self.result()?;
+        let mut result = match &self.tool.handler {
+            Some(handler) => Box::pin(self.handle(handler, writer)).await?,
+            None => self.steps(writer).await.and_then(|()| self.result())?,
+        };
         if let Some(select) = select {
             result = select.value(result, &self.scope())?;
         }

@@ -40,15 +40,7 @@ impl Run<'_> {
         for (element, write) in writes.iter().enumerate() {
             let scope = scope.with_item(write.item.as_ref());
             let place = (name.clone(), element);
-            let reply = match writer.history.write(&place).map(|past| past.reply.as_ref()) {
-                Some(Some(stored)) => Received::try_from(stored)?,
-                Some(None) if !is_safe_to_resend(call) => {
-                    return Err(Stop::Failed(
-                        "This is a retry of a call whose outcome is unknown, so nothing was sent.".into(),
-                    ));
-                }
-                _ => self.send_write(index, call, &place, &write.request, &scope, writer).await?,
-            };
+            let reply = self.write_once(index, call, &place, &write.request, &scope, writer).await?;
             values.push(self.value_of_write(call, &reply, &scope)?);
             if call.for_each.is_some() {
                 self.progress(|| format!("{name}: {} of {}", element + 1, writes.len()));
@@ -66,6 +58,25 @@ impl Run<'_> {
         match self.elements(index, call, scope)? {
             None => Ok(vec![resolve(None)?]),
             Some(elements) => elements.into_iter().map(Some).map(resolve).collect(),
+        }
+    }
+
+    /// The reply that an earlier run got, else that of sending it now.
+    pub(super) async fn write_once(
+        &self,
+        index: usize,
+        call: &Call,
+        place: &Place,
+        request: &Request,
+        scope: &Scope<'_>,
+        writer: &mut Writer,
+    ) -> Result<Received, Stop> {
+        match writer.history.write(place).map(|past| past.reply.as_ref()) {
+            Some(Some(stored)) => Received::try_from(stored),
+            Some(None) if !is_safe_to_resend(call) => {
+                Err(Stop::Failed("This is a retry of a call whose outcome is unknown, so nothing was sent.".into()))
+            }
+            _ => self.send_write(index, call, place, request, scope, writer).await,
         }
     }
 

@@ -27,6 +27,8 @@ pub(in crate::engine) struct Writer {
     pub(super) has_confirmed: bool,
     /// The steps above this one are in the journal.
     journalled: usize,
+    /// What a handler's next write rests on, in place of steps' values.
+    pub(super) handler_leg: Option<(String, StepValue)>,
     written: Vec<Written>,
 }
 
@@ -126,7 +128,8 @@ impl Writer {
             let json = value::to_string(run.value_of(step)?);
             Some((run.tool.steps[step].name.clone(), StepValue { json, notes: notes_of(step) }))
         };
-        let steps: BTreeMap<_, _> = (self.journalled..index).filter_map(stored).collect();
+        let steps: BTreeMap<_, _> =
+            (self.journalled..index).filter_map(stored).chain(self.handler_leg.take()).collect();
         journal.sending(place.clone(), now_micros, steps).await.map_err(|interruption| match interruption {
             Interruption::Raced => Stop::Raced,
             Interruption::Store(reason) => Stop::Store(reason),
@@ -161,7 +164,7 @@ impl Run<'_> {
     pub fn restore(&self, writer: &mut Writer) -> Result<(), Stop> {
         let history = std::mem::take(&mut writer.history);
         history.writes.iter().for_each(|write| writer.note(self, &write.place, write.reply.as_ref()));
-        if let Some(last) = history.writes.last() {
+        if let Some(last) = history.writes.last().filter(|_| self.tool.handler.is_none()) {
             let changed =
                 || Stop::Failed("The tool has changed since this call began, so it cannot be resumed.".into());
             let resume_at = self.tool.step_named(&last.place.0).ok_or_else(changed)?;

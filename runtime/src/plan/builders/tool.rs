@@ -1,7 +1,8 @@
 use std::time::Duration;
 
 use super::{jq, rate, strings, template};
-use crate::plan::{Access, Action, Argument, Confirm, Step, Tool};
+use crate::handler::{Code, Context, Error};
+use crate::plan::{Access, Action, Argument, Call, Confirm, Handler, Step, Tool};
 
 impl Tool {
     pub fn read(name: &str) -> Self {
@@ -65,6 +66,21 @@ impl Tool {
     pub fn step_when(mut self, name: &str, condition: &str, action: impl Into<Action>) -> Self {
         self.steps.push(Step { name: name.into(), when: Some(jq(condition)), action: action.into() });
         self
+    }
+
+    /// A call that the handler may make.
+    pub fn uses(self, name: &str, call: Call) -> Self {
+        self.step(name, call)
+    }
+
+    pub fn handler<Args, Api, Output, Running>(self, run: fn(Args, Api) -> Running) -> Self
+    where
+        Args: serde::de::DeserializeOwned + 'static,
+        Api: From<Context> + 'static,
+        Output: serde::Serialize + schemars::JsonSchema,
+        Running: Future<Output = Result<Output, Error>> + Send + 'static,
+    {
+        Self { handler: Some(Handler { code: Some(Code::new(run)) }), ..self }
     }
 
     pub fn result(self, expression: &str) -> Self {

@@ -93,7 +93,7 @@ impl Credentials {
     }
 
     /// The empty alternative is passed over wherever it stands: whoever set a credential wants it used.
-    fn first_set(&self, operation: &Operation) -> Option<Vec<&Credential>> {
+    pub fn first_set(&self, operation: &Operation) -> Option<Vec<&Credential>> {
         let mut alternatives = operation.security.iter().filter(|names| !names.is_empty());
         alternatives.find_map(|names| names.iter().map(|name| self.named(name).filter(|it| it.is_set())).collect())
     }
