@@ -110,8 +110,7 @@ fn with_engine(
         Ok(flags) => flags,
         Err(error) => return fail(WRONG_USAGE, &error),
     };
-    // One client needs one thread, and hand-offs between threads would double the cost of a call.
-    let runtime = match tokio::runtime::Builder::new_current_thread().enable_all().build() {
+    let runtime = match crate::threads::single_worker().build() {
         Ok(runtime) => runtime,
         Err(error) => return fail(FAILED, &error.to_string()),
     };

@@ -17,12 +17,12 @@ use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
 use super::callers::Callers;
-use super::cancel::{InFlight, Registration};
 use super::origins::{self, Origins};
 use super::refusal::Refusal;
 use super::sessions::Sessions;
 use super::{Settings, body, plain};
 use crate::engine::{Caller, lock};
+use crate::server::cancel::{InFlight, Registration};
 use crate::server::direct::PlainRead;
 use crate::server::{self, Admission, Server};
 
@@ -143,9 +143,7 @@ impl Endpoint {
         let is_modern = is_modern(request.headers());
         let client = session.as_ref().unwrap_or(&caller.id);
         let is_request = message.get("id").is_some() && message["method"].is_string();
-        if message["method"] == "notifications/cancelled" {
-            self.in_flight.cancel(client, &message["params"]["requestId"]);
-        }
+        self.in_flight.heed(client, &message);
         let registration = (is_request && !is_modern).then(|| self.in_flight.register(client, &message["id"]));
         if request.method() == Method::POST
             && plain::suit(request.headers(), &message, is_modern)
@@ -172,7 +170,7 @@ impl Endpoint {
         let endpoint = self.clone();
         let call = tokio::spawn(async move {
             let _registration = legacy;
-            Some(read.answer(&endpoint.server, &caller, &cancel).await).filter(|_| !cancel.is_cancelled())
+            read.answer(&endpoint.server, &caller, &cancel).await
         });
         match call.await {
             Ok(Some(json)) => with_type("application/json", json.into()),

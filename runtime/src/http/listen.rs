@@ -13,16 +13,15 @@ use hyper::service::{Service, service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
 use tokio::net::{TcpListener, TcpSocket, TcpStream};
-use tokio::runtime::{Builder, Handle, Runtime};
+use tokio::runtime::{Handle, Runtime};
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use crate::engine::Engine;
+use crate::threads;
 use crate::upstream::{LANE, MOST_LANES};
 
-/// As the main thread has, on which a stdio server runs.
-const STACK_BYTES: usize = 8 << 20;
 const BACKLOG: u32 = 4096;
 /// For a request's head, and so for an idle connection. A load balancer closes its own after 60 s, and must be first.
 const HEAD_TIMEOUT: Duration = Duration::from_secs(75);
@@ -83,7 +82,7 @@ pub(super) async fn serve(
     Ok(())
 }
 
-/// A runtime with one worker. A call stays on one thread, where work stealing would add half to its cost.
+/// One core's share of the connections.
 struct Lane {
     runtime: Option<Runtime>,
     handle: Handle,
@@ -92,10 +91,7 @@ struct Lane {
 
 impl Lane {
     fn start(index: usize) -> io::Result<Self> {
-        // Unlike a current-thread runtime, this kind hands its work to a new thread while a long expression runs.
-        let mut builder = Builder::new_multi_thread();
-        builder.worker_threads(1).thread_stack_size(STACK_BYTES).on_thread_start(move || LANE.set(index));
-        let runtime = builder.enable_all().build()?;
+        let runtime = threads::single_worker().on_thread_start(move || LANE.set(index)).build()?;
         Ok(Self { handle: runtime.handle().clone(), runtime: Some(runtime), connections: TaskTracker::new() })
     }
 }

@@ -5,7 +5,6 @@
 
 mod body;
 mod callers;
-mod cancel;
 mod endpoint;
 mod listen;
 mod oauth;

@@ -3,10 +3,10 @@
 //! jaq's hooks cannot return an error, and `try` must not catch one, so a run that passes a limit unwinds to `run`.
 
 use super::syntax::on_own_thread;
+use crate::threads::aside;
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::time::{Duration, Instant};
-use tokio::runtime::{Handle, RuntimeFlavor};
 
 /// The most bytes in one string, in one array's slots, or in one printed value.
 const MAX_SIZE: usize = 64 << 20;
@@ -71,11 +71,7 @@ thread_local! {
 pub fn run<T: Send>(task: impl Fn() -> T + Sync) -> Result<T, Exceeded> {
     match within(&QUICK, &task) {
         Err(Exceeded::Work | Exceeded::Memory | Exceeded::Stack) => {
-            let full = || on_own_thread(2 * FULL.stack, || within(&FULL, &task));
-            match Handle::try_current().map(|runtime| runtime.runtime_flavor()) {
-                Ok(RuntimeFlavor::MultiThread) => tokio::task::block_in_place(full),
-                _ => full(),
-            }
+            aside(|| on_own_thread(2 * FULL.stack, || within(&FULL, &task)))
         }
         outcome => outcome,
     }

@@ -3,6 +3,9 @@
 //! The SDK copies the result twice, and over HTTP starts a whole service for each request. Anything that needs a stream
 //! or is in any way unusual is left to it, so that it alone words the protocol's errors.
 
+use std::panic::AssertUnwindSafe;
+
+use futures_util::FutureExt;
 use http::HeaderMap;
 use rmcp::model::{CallToolResponse, ProtocolVersion};
 use serde::Serialize;
@@ -10,7 +13,7 @@ use serde_json::{Map, Value};
 use tokio_util::sync::CancellationToken;
 
 use super::Server;
-use crate::engine::{Caller, Consent, Engine, Invocation, Outcome};
+use crate::engine::{Caller, Consent, Engine, Failure, FailureKind, Invocation, Outcome};
 use crate::plan::Access;
 use crate::telemetry::Span;
 use crate::value::{self, Val};
@@ -19,7 +22,7 @@ pub(crate) const META_VERSION: &str = "io.modelcontextprotocol/protocolVersion";
 const META_CAPABILITIES: &str = "io.modelcontextprotocol/clientCapabilities";
 
 pub(crate) struct PlainRead {
-    id: Value,
+    pub id: Value,
     tool: String,
     arguments: Map<String, Value>,
     is_modern: bool,
@@ -50,13 +53,20 @@ impl PlainRead {
         Some(Self { id: message["id"].take(), tool, arguments, is_modern, parent })
     }
 
-    /// The JSON-RPC response.
-    pub async fn answer(self, server: &Server, caller: &Caller, cancel: &CancellationToken) -> Vec<u8> {
+    /// The JSON-RPC response, unless the call was cancelled.
+    pub async fn answer(self, server: &Server, caller: &Caller, cancel: &CancellationToken) -> Option<Vec<u8>> {
         let Self { id, tool, arguments, is_modern, parent } = self;
         // A read never asks.
         let consent = Consent::Unavailable;
         let call = Invocation { tool: &tool, arguments, caller, consent, cancel, progress: None, trace: None };
-        let mut outcome = parent.around(Box::pin(server.engine.call(call))).await;
+        let ended = AssertUnwindSafe(parent.around(Box::pin(server.engine.call(call)))).catch_unwind().await;
+        if cancel.is_cancelled() {
+            return None;
+        }
+        // As the SDK does, so that the client is not left waiting.
+        let prose = || "The call failed on a fault in the server itself. Tell its operator.".to_owned();
+        let mut outcome =
+            ended.unwrap_or_else(|_| Outcome::Failed(Failure { kind: FailureKind::Failed, prose: prose() }));
         let (structured, size) = match &mut outcome {
             Outcome::Answered(answer) => {
                 (Some(std::mem::replace(&mut answer.structured, Val::Null)), answer.text.len())
@@ -83,7 +93,7 @@ impl PlainRead {
             json.push(b'}');
         }
         json.push(b'}');
-        json
+        Some(json)
     }
 }
 

@@ -1,7 +1,7 @@
 //! The engine as an MCP server, for both protocol eras.
 
+pub(crate) mod cancel;
 mod consent;
-#[cfg(feature = "http")]
 pub(crate) mod direct;
 mod progress;
 mod provided;

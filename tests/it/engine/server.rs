@@ -119,3 +119,57 @@ fn a_line_that_is_not_a_request_does_not_end_the_server() {
     }
     client.call("t", json!({ "id": "a" })).ok();
 }
+
+/// A progress token sends a call through the SDK; without one, the server answers a read itself.
+#[test]
+fn a_plain_read_is_answered_as_the_sdk_would() {
+    let upstream = Upstream::start(|request| match request.line().ends_with("gone") {
+        true => Reply::empty(404),
+        false => Reply::json(json!([{ "price": 1.10, "name": "é\n\"", "big": 12345678901234567890_u64 }])),
+    });
+    let project = shop(&upstream, TWO_TOOLS);
+    for era in Era::BOTH {
+        let mut client = project.serve_to(era, &[]);
+        client.tools();
+        for arguments in [json!({ "id": "x" }), json!({ "id": "gone" }), json!({ "other": "x".repeat(200_000) })] {
+            assert_eq!(client.call("t", arguments.clone()).raw, client.call_with_progress("t", arguments).raw);
+        }
+    }
+}
+
+#[test]
+fn a_modern_client_must_state_its_version_on_every_call() {
+    let upstream = Upstream::always(json!({ "a": 1 }));
+    let project = shop(&upstream, TWO_TOOLS);
+    let mut client = project.serve_to(Era::Modern, &[]);
+    client.tools();
+    client.write_line(
+        r#"{"jsonrpc":"2.0","id":"bare","method":"tools/call","params":{"name":"t","arguments":{"id":"x"}}}"#,
+    );
+    assert_eq!(client.response_to(&json!("bare"))["error"]["code"], -32602);
+    assert_eq!(upstream.lines(), [""; 0]);
+}
+
+#[test]
+fn a_read_in_flight_is_answered_after_the_input_ends() {
+    let upstream = Upstream::start(|_| Reply::json(json!({ "a": 1 })).after(std::time::Duration::from_millis(200)));
+    let project = shop(&upstream, TWO_TOOLS);
+    let mut client = project.serve(&[]);
+    let pending = client.begin("t", json!({ "id": "x" }));
+    assert!(client.close().success());
+    assert_eq!(client.finish(pending).ok().structured, json!({ "a": 1 }));
+}
+
+#[test]
+fn a_long_expression_stalls_no_other_call() {
+    let upstream = Upstream::always(json!({ "a": 1 }));
+    let spin = "[tools.spin]\ndescription = 'Never ends.'\ncall = 'getThing'\nresult = '0 | until(false; . + 1)'";
+    let project = shop(&upstream, &format!("call = 'getThing'\n{spin}"));
+    let mut client = project.serve(&[]);
+    let spinning = client.begin("spin", json!({ "id": "x" }));
+    upstream.wait_for_requests(1);
+    for _ in 0..3 {
+        client.call("t", json!({ "id": "x" })).ok();
+    }
+    assert!(!client.was_answered(&spinning));
+}

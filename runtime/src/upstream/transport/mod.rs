@@ -26,6 +26,8 @@ pub(super) use limits::Limits;
 
 const MAX_ATTEMPTS: u32 = 3;
 const FIRST_BACK_OFF: Duration = Duration::from_millis(200);
+/// Reading one takes milliseconds.
+const LONG_REPLY_BYTES: usize = 512 << 10;
 const MAX_REDIRECTS: usize = 10;
 const MAX_QUOTED_CHARACTERS: usize = 300;
 
@@ -238,7 +240,11 @@ impl Exchange<'_> {
         let body = Body::Unreadable("it did not arrive within the time-out".to_owned());
         let reply = self.latest.insert(Reply { status, headers, body, earlier_statuses: Vec::new(), follows_unknown });
         reply.body = match clients::read_body(response).await {
-            Ok(bytes) => reply::decode(self.operation, status, &reply.headers, bytes, &scrubber),
+            Ok(bytes) => {
+                let is_long = bytes.len() > LONG_REPLY_BYTES;
+                let decode = || reply::decode(self.operation, status, &reply.headers, bytes, &scrubber);
+                if is_long { crate::threads::aside(decode) } else { decode() }
+            }
             // A write's status tells its outcome, with or without the body.
             Err(Cut::Broken(cause)) if !self.is_write && status < 400 => {
                 return Err(Fault::Passing(format!("The reply from {} was cut short: {cause}.", origin::shown(url))));

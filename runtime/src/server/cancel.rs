@@ -1,4 +1,4 @@
-//! Legacy requests in flight. Their clients cancel by a notification in another POST, and never by disconnecting.
+//! Requests in flight that a notification can cancel: those on stdio, and over HTTP those of legacy clients.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
@@ -9,10 +9,10 @@ use tokio_util::sync::CancellationToken;
 use crate::engine::lock;
 
 #[derive(Clone, Default)]
-pub(super) struct InFlight(Arc<Mutex<HashMap<String, Vec<Arc<CancellationToken>>>>>);
+pub(crate) struct InFlight(Arc<Mutex<HashMap<String, Vec<Arc<CancellationToken>>>>>);
 
 /// Keeps a request cancellable until it is dropped.
-pub(super) struct Registration {
+pub(crate) struct Registration {
     pub token: Arc<CancellationToken>,
     key: String,
     in_flight: InFlight,
@@ -26,8 +26,15 @@ impl InFlight {
         Registration { token, key, in_flight: self.clone() }
     }
 
+    /// Acts on the message if it is a cancellation.
+    pub fn heed(&self, client: &str, message: &Value) {
+        if message["method"] == "notifications/cancelled" {
+            self.cancel(client, &message["params"]["requestId"]);
+        }
+    }
+
     /// Two of a caller's clients may use the same id at once. There is then no telling whose request is meant.
-    pub fn cancel(&self, client: &str, id: &Value) {
+    fn cancel(&self, client: &str, id: &Value) {
         if let Some([only]) = lock(&self.0).get(&key(client, id)).map(Vec::as_slice) {
             only.cancel();
         }
