@@ -12,6 +12,7 @@ use crate::intents::{self, Intents, Text};
 use crate::interface::{self, Interface};
 use crate::shape::{self, FieldRead};
 use crate::spec::{self, LoadOptions};
+use crate::testing::{self, Tests};
 
 #[derive(Clone, Debug, Default)]
 pub struct Inputs {
@@ -40,6 +41,8 @@ pub struct Project {
     pub diagnostics: Vec<Diagnostic>,
     /// Warnings about the design, for `check`. There are none after an error.
     pub lints: Vec<Diagnostic>,
+    /// There are none after an error.
+    pub tests: Tests,
 }
 
 pub fn load(inputs: &Inputs) -> Project {
@@ -53,6 +56,7 @@ pub fn load(inputs: &Inputs) -> Project {
     }
     put_in_order(&mut project.diagnostics);
     put_in_order(&mut project.lints);
+    put_in_order(&mut project.tests.diagnostics);
     project
 }
 
@@ -71,6 +75,7 @@ impl Project {
         if !self.diagnostics.iter().any(Diagnostic::is_error) {
             self.lints = crate::lint::check(&intents, &bound);
             self.interfaces = interface::all(&bound);
+            self.tests = testing::load(&bound, &self.reads);
         }
         (self.plan, self.skipped) = (Some(bound.plan), bound.skipped);
         self.api = intents.apis.iter().zip(specs).find(|(api, _)| api.name.is_none()).and_then(|(_, spec)| spec);

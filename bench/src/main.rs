@@ -106,8 +106,14 @@ impl Bench {
     /// A scratch project with an example's spec and intents.
     fn example(&self, name: &str) -> Result<Project> {
         let (spec, intents) = checkout::example(name);
+        let fixtures = checkout::root().join(&intents).with_file_name("fixtures");
         let [spec, intents] = [spec, intents].map(|path| fs::read_to_string(checkout::root().join(path)));
-        Ok(Project::new(self.compile("mcpgen")?, &spec?, &intents?))
+        let project = Project::new(self.compile("mcpgen")?, &spec?, &intents?);
+        for fixture in fs::read_dir(fixtures)? {
+            let fixture = fixture?;
+            project.write(&format!("fixtures/{}", fixture.file_name().display()), fs::read(fixture.path())?);
+        }
+        Ok(project)
     }
 
     /// An empty folder in which commands see none of the user's settings.

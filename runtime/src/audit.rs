@@ -16,6 +16,8 @@ const LONGEST_STRING: usize = 1000;
 pub(crate) enum AuditLog {
     Stderr,
     File(File),
+    /// For tests of the intents, which call nothing real.
+    Off,
 }
 
 #[derive(Serialize)]
@@ -42,6 +44,9 @@ impl AuditLog {
     }
 
     pub fn record(&self, mut entry: Entry, scrub: impl Fn(&str) -> String) {
+        if matches!(self, Self::Off) {
+            return;
+        }
         clean(&mut entry.arguments, &scrub);
         let mut line = serde_json::to_vec(&entry).expect("an entry holds only JSON");
         line.push(b'\n');

@@ -22,6 +22,7 @@ pub mod sources;
 pub mod suggest;
 #[cfg_attr(not(feature = "telemetry"), path = "telemetry/absent.rs")]
 mod telemetry;
+pub mod testing;
 mod threads;
 pub mod upstream;
 pub mod uri;

@@ -16,6 +16,7 @@ use crate::spec;
 pub const MOST_LISTED: usize = 40;
 /// Hosts cut a description at about 2 KB.
 const LONGEST_DESCRIPTION: usize = 2_000;
+const LONGEST_SUMMARY: usize = 200;
 
 /// By API and then by index in its `all()`, where an operation was exposed and whether in the catalog.
 type Chosen<'e> = BTreeMap<usize, BTreeMap<usize, (Option<&'e Span>, bool)>>;
@@ -89,7 +90,7 @@ fn add_chosen(
     skipped
 }
 
-fn tool(name: &str, target: Target) -> Tool {
+pub fn tool(name: &str, target: Target) -> Tool {
     let operation = target.operation;
     let access = of_method(&operation.method);
     let call = Call { operation: target.plan, access, forward: true, ..Call::default() };
@@ -124,4 +125,14 @@ pub fn description(operation: &spec::Operation) -> String {
         text.push('…');
     }
     text
+}
+
+/// The first sentence of the first paragraph.
+pub fn summary(description: &str) -> String {
+    let paragraph = description.trim().split("\n\n").next().unwrap_or_default();
+    let sentence = paragraph.split_inclusive(". ").next().unwrap_or_default().trim_end();
+    match sentence.char_indices().nth(LONGEST_SUMMARY) {
+        Some((end, _)) => format!("{}…", &sentence[..end]),
+        None => sentence.into(),
+    }
 }

@@ -135,6 +135,12 @@ impl<'a> Service<'a> {
         self.spec.skipped.get(index.checked_sub(self.spec.operations.len())?)
     }
 
+    /// Its id, unless other operations have that too.
+    pub fn unique_name(&self, operation: &spec::Operation) -> String {
+        let name = operation.name();
+        if self.by_name.get(&name).is_some_and(|all| all.len() > 1) { route(operation) } else { name }
+    }
+
     /// The name as `call` spells it.
     pub fn qualified(&self, name: &str) -> String {
         self.name.as_ref().map_or_else(|| name.to_owned(), |api| format!("{api}:{name}"))

@@ -147,7 +147,7 @@ fn pages(paginate: &Paginate, target: &Target, supplied: &mut Supplied) -> Resul
 }
 
 /// Any other bound, such as that of `int32`, says nothing about where pages start.
-fn first_of(schema: &Value) -> Option<i64> {
+pub fn first_of(schema: &Value) -> Option<i64> {
     let number = |key: &str| schema.get(key).and_then(|value| value.as_f64().or_else(|| value.as_str()?.parse().ok()));
     let least = number("exclusiveMinimum").map(|bound| bound + 1.0).or(number("minimum"));
     let default = number("default").filter(|default| least.is_none_or(|least| *default >= least));
@@ -187,7 +187,7 @@ fn unbound_paging(target: &Target, supplied: &Supplied) -> Option<String> {
 }
 
 /// Each with its kind of paging. The API's `paginate` may name one that no list of ours could foresee.
-fn paging_arguments<'t>(target: &'t Target) -> Vec<(&'static str, &'t str)> {
+pub fn paging_arguments<'t>(target: &'t Target) -> Vec<(&'static str, &'t str)> {
     let operation = &target.plan;
     let stated = target.default_paginate.and_then(parameter).and_then(|name| with::argument(operation, &name.value));
     let in_path =

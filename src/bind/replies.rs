@@ -9,7 +9,7 @@ use crate::spec;
 const DEEPEST_LIST: usize = 2;
 
 impl Target<'_> {
-    pub(super) fn declares_link(&self) -> bool {
+    pub(crate) fn declares_link(&self) -> bool {
         self.successes().any(|reply| reply.headers.iter().any(|name| name == "link"))
     }
 

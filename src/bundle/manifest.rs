@@ -23,7 +23,7 @@ pub fn of(plan: &Plan, author: &str, platform: &str, entry_point: &str) -> Value
         "manifest_version": "0.3",
         "name": plan.name,
         "version": plan.version,
-        "description": plan.instructions.as_deref().map_or(format!("The {} MCP server", plan.name), emit::summary),
+        "description": plan.instructions.as_deref().map_or(format!("The {} MCP server", plan.name), crate::bind::summary),
         "author": { "name": author },
         "server": {
             "type": "binary",

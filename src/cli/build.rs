@@ -15,6 +15,7 @@ use crate::emit::{self, Changes, Mode, Templates};
 use crate::interface::Interface;
 use crate::printable;
 use crate::project::Project;
+use crate::testing::Case;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -41,12 +42,14 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> ExitCode {
-    let Project { plan, interfaces, skipped, mut diagnostics, .. } = arguments.inputs.load();
+    let Project { plan, interfaces, skipped, mut diagnostics, tests, .. } = arguments.inputs.load();
+    diagnostics.extend(tests.diagnostics);
+    let plan = plan.filter(|_| !diagnostics.iter().any(Diagnostic::is_error));
     let templates = Templates::load(arguments.templates.as_deref()).map_err(|faults| diagnostics.extend(faults));
     let built = plan.as_ref().zip(templates.ok()).and_then(|(plan, templates)| {
         let folder = arguments.out.clone().unwrap_or_else(|| emit::default_folder(plan));
-        let changes =
-            build(&arguments, plan, interfaces, &templates, &folder).map_err(|faults| diagnostics.extend(faults));
+        let changes = build(&arguments, plan, interfaces, tests.cases, &templates, &folder)
+            .map_err(|faults| diagnostics.extend(faults));
         Some((folder, changes.ok()?))
     });
     if arguments.json {
@@ -71,6 +74,7 @@ fn build(
     arguments: &Arguments,
     plan: &Plan,
     interfaces: Vec<Interface>,
+    tests: Vec<Case>,
     templates: &Templates,
     folder: &Path,
 ) -> Result<Changes, Vec<Diagnostic>> {
@@ -79,7 +83,7 @@ fn build(
     let files = emit::files(
         plan,
         templates,
-        &emit::Options { sources: arguments.inputs.file_names(), runtime_path, interfaces },
+        &emit::Options { sources: arguments.inputs.file_names(), runtime_path, interfaces, tests },
     )?;
     let mode = match (arguments.check, arguments.force) {
         (true, _) => Mode::Check,

@@ -22,8 +22,8 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { inputs, json }: Arguments) -> ExitCode {
-    let Project { plan, skipped, mut diagnostics, lints, .. } = inputs.load();
-    diagnostics.extend(lints);
+    let Project { plan, skipped, mut diagnostics, lints, tests, .. } = inputs.load();
+    diagnostics.extend(tests.diagnostics.into_iter().chain(lints));
     diagnostics.extend(plan.as_ref().and_then(|plan| emit::check_version(plan, &emit::default_folder(plan))));
     let succeeded = plan.is_some() && !diagnostics.iter().any(Diagnostic::is_error);
     let tools = plan.as_ref().map(mcpgen_runtime::listing).unwrap_or_default();

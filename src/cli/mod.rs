@@ -6,12 +6,15 @@ mod call;
 mod check;
 mod completions;
 mod diff;
+mod init;
 mod inputs;
+mod inspect;
 mod output;
 mod report;
 mod schema;
 mod serve;
 mod templates;
+mod test;
 
 use std::process::ExitCode;
 
@@ -24,6 +27,9 @@ pub fn main() -> ExitCode {
         Command::Check(arguments) => check::run(arguments),
         Command::Serve(arguments) => serve::run(arguments),
         Command::Call(arguments) => call::run(arguments),
+        Command::Test(arguments) => test::run(arguments),
+        Command::Inspect(arguments) => inspect::run(arguments),
+        Command::Init(arguments) => init::run(arguments),
         Command::Diff(arguments) => diff::run(arguments),
         Command::Bundle(arguments) => bundle::run(arguments),
         Command::Templates(arguments) => templates::run(arguments),
@@ -41,7 +47,7 @@ pub fn command() -> clap::Command {
 #[derive(Parser)]
 #[command(name = "mcpgen", version, max_term_width = 100)]
 #[command(
-    after_help = "Exit status: 0 done, 1 a fault in the inputs, a stale crate or a breaking change, 2 wrong usage."
+    after_help = "Exit status: 0 done, 1 a fault in the inputs, a failed test, a stale crate or a breaking change, 2 wrong usage."
 )]
 struct Cli {
     #[command(subcommand)]
@@ -58,6 +64,12 @@ enum Command {
     Serve(serve::Arguments),
     /// Call one tool and print its answer
     Call(call::Arguments),
+    /// Run the intents' tests on recorded replies, with no network
+    Test(test::Arguments),
+    /// Find operations, and show their arguments and reply fields
+    Inspect(inspect::Arguments),
+    /// Draft an intents file with a few read tools
+    Init(init::Arguments),
     /// Show what a new spec does to the intents and to the tools' contract
     Diff(diff::Arguments),
     /// Pack a compiled server as a .mcpb bundle for desktop clients

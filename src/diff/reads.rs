@@ -13,12 +13,8 @@ use crate::shape::FieldRead;
 pub fn retyped(old: &[FieldRead], new: &[FieldRead]) -> Vec<Break> {
     let before: BTreeMap<_, _> = old.iter().map(|read| ((&read.tool, read.step, &read.path), read)).collect();
     let retyped = |read: &FieldRead| {
-        let (was, is) = (&before.get(&(&read.tool, read.step, &read.path))?.types, &read.types);
-        // Specs add and drop `nullable`, or stop describing a field, far more often than their APIs change.
-        let is_new = |name: &str| name != "null" && !was.split(" or ").any(|known| known == name);
-        if was == "anything" || is == "anything" || !is.split(" or ").any(is_new) {
-            return None;
-        }
+        let old = before.get(&(&read.tool, read.step, &read.path)).filter(|old| read.has_new_type_since(old))?;
+        let (was, is) = (old.kinds, read.kinds);
         let message = format!("`{}` in the reply of `{}` was {was} and is now {is}", path(&read.path), read.operation);
         let diagnostic = Diagnostic::error("retyped-field", message).at(&read.span);
         let diagnostic = diagnostic.fix("check what the tool does with it, and convert it if callers rely on its type");

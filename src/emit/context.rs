@@ -8,10 +8,9 @@ use super::Options;
 use super::cargo::{self, Cargo};
 use super::modules::Modules;
 use super::provided;
-use super::rust::Code;
+use super::rust::{Code, TestFunction};
+use crate::bind::summary;
 use crate::printable;
-
-const MAX_SUMMARY: usize = 200;
 
 #[derive(Serialize)]
 pub struct Context<'a> {
@@ -24,6 +23,7 @@ pub struct Context<'a> {
     prompts: &'a provided::Module,
     variables: Vec<Variable>,
     plan: Code,
+    pub tests: Vec<TestFunction>,
     tool_modules: Vec<&'a str>,
     operation_modules: Vec<&'a str>,
     handler_modules: Vec<&'a str>,
@@ -83,6 +83,7 @@ impl<'a> Context<'a> {
             prompts: &modules.prompts,
             variables: variables.collect(),
             plan: root,
+            tests: Vec::new(),
             tool_modules,
             handler_modules: modules.handlers.iter().map(|module| module.name.as_str()).collect(),
             operation_modules: modules.operations.iter().map(|module| module.name.as_str()).collect(),
@@ -100,15 +101,5 @@ impl<'a> ToolEntry<'a> {
             access: if tool.access == Access::Write { "write" } else { "read" },
             module,
         }
-    }
-}
-
-/// The first sentence of the first paragraph.
-pub fn summary(description: &str) -> String {
-    let paragraph = description.trim().split("\n\n").next().unwrap_or_default();
-    let sentence = paragraph.split_inclusive(". ").next().unwrap_or_default().trim_end();
-    match sentence.char_indices().nth(MAX_SUMMARY) {
-        Some((end, _)) => format!("{}…", &sentence[..end]),
-        None => sentence.into(),
     }
 }

@@ -21,7 +21,6 @@ use crate::interface::Interface;
 use crate::printable;
 pub use cargo::{has_writes, runtime_path};
 use context::Context;
-pub use context::summary;
 use modules::Modules;
 use render::Renderer;
 pub use templates::{Templates, export as export_templates};
@@ -38,6 +37,7 @@ pub struct Options {
     pub runtime_path: Option<String>,
     /// One for each tool that has a handler.
     pub interfaces: Vec<Interface>,
+    pub tests: Vec<crate::testing::Case>,
 }
 
 /// Every file of the crate but `mcpgen.lock`.
@@ -45,7 +45,8 @@ pub fn files(plan: &Plan, templates: &Templates, options: &Options) -> Result<Fi
     let mut files = Files::new();
     let root = rust::plan(plan, &mut Folder { path: "src", files: &mut files });
     let modules = Modules::of(plan, &options.interfaces, &mut files);
-    let context = Context::new(plan, options, root, &modules);
+    let mut context = Context::new(plan, options, root, &modules);
+    context.tests = rust::tests(&options.tests, &mut files);
     if options.runtime_path.is_none() {
         files.insert(cargo::LOCK.into(), context.cargo.lock().into_bytes().into());
         let runtime = mcpgen_runtime::sources::files().into_iter();

@@ -6,7 +6,7 @@ use mcpgen_runtime::plan::Rate;
 use mcpgen_runtime::suggest::nearest;
 
 use super::document::{Node, Table, Value};
-use super::keys::{FILE, Kind, Section, UNBUILT};
+use super::keys::{FILE, Kind, Section};
 use crate::diagnostic::{Diagnostic, Span};
 
 pub fn file(table: &mut Table, diagnostics: &mut Vec<Diagnostic>) {
@@ -16,10 +16,7 @@ pub fn file(table: &mut Table, diagnostics: &mut Vec<Diagnostic>) {
 fn section(table: &mut Table, section: &Section, diagnostics: &mut Vec<Diagnostic>) {
     let absent: Vec<_> = section.keys().map(|key| key.name).filter(|name| !table.0.contains_key(*name)).collect();
     for (mut name, mut entry) in std::mem::take(&mut table.0) {
-        if let Some(fault) = unbuilt(section, &name, &entry.node) {
-            diagnostics.push(fault.at(&entry.key));
-            entry.node.value = Value::Invalid;
-        } else if let Some(key) = section.key(&name) {
+        if let Some(key) = section.key(&name) {
             value(&mut entry.node, &key.kind, &name, diagnostics);
         } else {
             diagnostics.push(unknown_key(section, &name, &entry.key));
@@ -35,14 +32,6 @@ fn section(table: &mut Table, section: &Section, diagnostics: &mut Vec<Diagnosti
         }
         table.0.insert(name, entry);
     }
-}
-
-fn unbuilt(section: &Section, name: &str, node: &Node) -> Option<Diagnostic> {
-    let has_value = |word: &str| matches!(&node.value, Value::Text(text) if text == word);
-    let unbuilt = UNBUILT.iter().find(|unbuilt| {
-        unbuilt.section == section.name && unbuilt.key == name && unbuilt.value.is_none_or(has_value)
-    })?;
-    Some(Diagnostic::error("unsupported-key", format!("`{unbuilt}` is not supported yet")).fix("remove it"))
 }
 
 fn unknown_key(section: &Section, name: &str, span: &Span) -> Diagnostic {

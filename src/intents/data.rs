@@ -124,7 +124,20 @@ pub struct Tool {
     pub rate: Option<Rate>,
     pub timeout: Option<Duration>,
     pub max_tokens: Option<usize>,
+    pub tests: Vec<Test>,
     pub damaged: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Test {
+    pub span: Span,
+    pub name: Option<Text>,
+    pub arguments: Value,
+    pub caller: Option<Value>,
+    pub replies: Option<Text>,
+    pub result: Option<Value>,
+    pub text: Option<Text>,
+    pub error: Option<Text>,
 }
 
 #[derive(Clone, Debug)]

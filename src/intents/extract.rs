@@ -8,7 +8,7 @@ use mcpgen_runtime::plan::{Access, Grant, Optional, Rate};
 use super::document::{Entry, Node, Table, Value};
 use super::packs::Merged;
 use super::{Api, Argument, Auth, Confirm, Expose, Given, Intents, Keys, Paginate, Paging, Server, Step, Tool};
-use super::{Role, Spanned, Text, conform, keys, provided};
+use super::{Role, Spanned, Test, Text, conform, keys, provided};
 
 static EMPTY: LazyLock<Table> = LazyLock::new(Table::default);
 
@@ -130,7 +130,22 @@ pub(super) fn tool(name: Text, entry: &Entry) -> Tool {
         rate: table.rate(),
         timeout: table.duration("timeout"),
         max_tokens: table.count("max_tokens"),
+        tests: table.get("tests").map_or(&[][..], Node::items).iter().map(test).collect(),
         damaged: entry.node.is_damaged(),
+    }
+}
+
+fn test(node: &Node) -> Test {
+    let table = node.entries();
+    Test {
+        span: node.span.clone(),
+        name: table.text("name"),
+        arguments: table.get("args").map_or_else(|| serde_json::json!({}), Node::json),
+        caller: table.get("caller").map(Node::json),
+        replies: table.text("replies"),
+        result: table.get("result").map(Node::json),
+        text: table.text("text"),
+        error: table.text("error"),
     }
 }
 

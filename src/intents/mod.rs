@@ -15,7 +15,7 @@ mod text;
 use std::path::Path;
 
 pub use data::{
-    Api, Argument, Auth, Confirm, Expose, Given, Intents, Keys, Paginate, Paging, Role, Server, Step, Tool,
+    Api, Argument, Auth, Confirm, Expose, Given, Intents, Keys, Paginate, Paging, Role, Server, Step, Test, Tool,
 };
 pub use text::{Spanned, Text};
 

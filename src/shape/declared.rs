@@ -188,13 +188,21 @@ impl<'a> Declared<'a> {
 
     /// A `writeOnly` field is required of requests only.
     pub fn requires(&self, name: &str) -> bool {
-        let is_write_only = |schema: &'a Value| {
-            let mut variant = Variant { pending: vec![schema], ..Variant::default() };
-            Reader { definitions: self.definitions, visits: 0 }.gather(&mut variant);
-            variant.nodes.iter().any(|node| node.get("writeOnly").is_some_and(|flag| *flag == true))
-        };
-        self.required().any(|required| required == name)
-            && !self.properties().filter_map(|properties| properties.get(name)).any(is_write_only)
+        let is_write_only = |node: &Node| node.get("writeOnly").is_some_and(|flag| *flag == true);
+        self.required().any(|required| required == name) && !self.nodes_of(name).into_iter().any(is_write_only)
+    }
+
+    /// The schemas that a field meets, whichever variant it is.
+    pub fn nodes_of(&self, name: &str) -> Vec<&'a Node> {
+        let pending = self.properties().filter_map(|properties| properties.get(name)).collect();
+        let mut variant = Variant { pending, ..Variant::default() };
+        Reader { definitions: self.definitions, visits: 0 }.gather(&mut variant);
+        variant.nodes
+    }
+
+    /// Equal for two objects with the same fields, however they were reached.
+    pub fn addresses(&self) -> impl Iterator<Item = usize> {
+        self.properties().map(|properties| std::ptr::from_ref(properties).addr())
     }
 
     pub fn required(&self) -> impl Iterator<Item = &'a str> {

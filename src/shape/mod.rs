@@ -10,32 +10,20 @@ mod infer;
 mod kinds;
 mod model;
 mod object;
+mod outline;
 mod output;
+mod read;
 mod replies;
 mod tool;
 
 use mcpgen_runtime::jq::syntax;
-use mcpgen_runtime::plan::{Action, FieldPath};
+use mcpgen_runtime::plan::Action;
 
+pub use self::outline::Outline;
+pub use self::read::FieldRead;
 use crate::bind::Bound;
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::Diagnostic;
 use crate::intents::Intents;
-
-/// A field of a reply that a tool reads.
-#[derive(Clone, Debug, PartialEq)]
-pub struct FieldRead {
-    pub tool: String,
-    /// The step's position in its tool.
-    pub step: usize,
-    pub operation: String,
-    pub path: FieldPath,
-    /// What the spec says it holds, such as `a number or null`.
-    pub types: String,
-    /// The spec requires it of every object at its place.
-    pub is_required: bool,
-    /// The first place that reads it.
-    pub span: Span,
-}
 
 /// Completes `bound.plan` with `Tool::output` and `Call::required_fields`.
 pub fn check(intents: &Intents, bound: &mut Bound, diagnostics: &mut Vec<Diagnostic>) -> Vec<FieldRead> {

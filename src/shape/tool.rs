@@ -42,7 +42,7 @@ pub fn check_all(intents: &Intents, bound: &Bound) -> (Vec<Option<Value>>, Vec<F
             step,
             operation: walk.inference.operations[step].to_owned(),
             path,
-            types: read.kinds.to_string(),
+            kinds: read.kinds,
             is_required: read.is_required,
             span: read.span,
         }));

@@ -1,5 +1,6 @@
 //! End-to-end tests. They are modules of one binary, since each test binary costs a link.
 
+mod authoring;
 mod bind;
 mod cli;
 mod damaged;
@@ -11,6 +12,7 @@ mod generated;
 mod handlers;
 mod harness;
 mod http;
+mod intents_tests;
 mod lints;
 mod packs;
 mod reference;

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use expect_test::expect_file;
-use mcpgen::intents::keys::{self, Key, Section, UNBUILT};
+use mcpgen::intents::keys::{self, Key, Section};
 use mcpgen_runtime::schema::Validator;
 use serde_json::{Value, json};
 
@@ -22,11 +22,7 @@ fn the_intents_page_lists_every_key() {
     let sections = keys::sections();
     let tables: String =
         sections.iter().enumerate().map(|(index, section)| table(section, &sections[..index])).collect();
-    let unbuilt: Vec<_> = UNBUILT.iter().map(|unbuilt| format!("`{unbuilt}`")).collect();
-    let reserved =
-        format!("\n## Reserved keys\n\nThese are not supported yet, and are errors: {}.\n", unbuilt.join(", "));
-    let reserved = if unbuilt.is_empty() { "" } else { &reserved };
-    expect_file![path].assert_eq(&format!("{prose}{MARKER}{tables}{reserved}"));
+    expect_file![path].assert_eq(&format!("{prose}{MARKER}{tables}"));
 }
 
 fn table(section: &Section, earlier: &[&Section]) -> String {

@@ -130,7 +130,7 @@ fn a_changed_field_is_noticed_only_by_the_tools_that_read_it() {
             let retyped = load(&changed(&spec, &owner, |schema| retype(&mut schema["properties"][&name])), &intents);
             let differing = before.iter().filter(|old| {
                 retyped.reads.iter().any(|new| {
-                    (&new.tool, new.step, &new.path) == (&old.tool, old.step, &old.path) && new.types != old.types
+                    (&new.tool, new.step, &new.path) == (&old.tool, old.step, &old.path) && new.has_new_type_since(old)
                 })
             });
             assert_eq!(differing.map(|old| old.tool.clone()).collect::<BTreeSet<_>>(), tools, "{owner} {name}");

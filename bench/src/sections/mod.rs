@@ -1,6 +1,7 @@
 //! One file per feature measured. To add one, write its `run` and list it here.
 
 mod build;
+mod checker;
 mod compile;
 mod composed;
 mod diff;
@@ -26,6 +27,7 @@ pub const SECTIONS: &[(&str, Section)] = &[
     ("endurance", endurance::run),
     ("tokens", tokens::run),
     ("build", build::run),
+    ("checker", checker::run),
     ("specs", specs::run),
     ("diff", diff::run),
 ];

@@ -1,13 +1,16 @@
 //! One call from the command line.
 
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use tokio_util::sync::CancellationToken;
 
 use super::{FAILED, Flags, WRONG_USAGE, fail, print, print_error, termination, with_engine};
-use crate::engine::{Caller, Consent, FailureKind, Invocation, Outcome};
+use crate::engine::{Caller, Consent, Failure, FailureKind, Invocation, Outcome};
 use crate::plan::Plan;
 use crate::server::{ConfirmMode, tool_result};
+use crate::testing::Tape;
 
 #[derive(clap::Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Call options")]
@@ -18,6 +21,9 @@ pub struct CallFlags {
     /// Print the whole MCP result as JSON
     #[arg(long)]
     pub json: bool,
+    /// Keep the requests and replies in this file, for a test of the intents
+    #[arg(long, value_name = "FILE")]
+    pub record: Option<PathBuf>,
 }
 
 /// Prints the answer, or the error that an agent would read. Exits 1 on an error.
@@ -31,7 +37,15 @@ pub fn call(plan: Plan, flags: Flags, tool: &str, arguments: &str, call_flags: C
             );
         }
     };
-    with_engine(plan, flags, async |engine, flags| {
+    if let Some(path) = call_flags.record.as_ref().filter(|path| !is_free_for_fixture(path)) {
+        return fail(
+            WRONG_USAGE,
+            &format!("--record: {} exists and is not a fixture; name another file", path.display()),
+        );
+    }
+    with_engine(plan, flags, async |mut engine, flags| {
+        let recording = call_flags.record.map(|path| (path, Arc::new(Tape::recording())));
+        recording.iter().for_each(|(_, tape)| engine.use_tape(tape.clone()));
         let (caller, cancel) = (Caller::local(), CancellationToken::new());
         let on_signal = cancel.clone();
         tokio::spawn(async move {
@@ -50,6 +64,18 @@ pub fn call(plan: Plan, flags: Flags, tool: &str, arguments: &str, call_flags: C
         };
         let outcome = engine.call(invocation).await;
         let succeeded = matches!(outcome, Outcome::Answered(_) | Outcome::Replayed(_));
+        // A call that stopped before its work must not replace a good recording.
+        let has_run = !matches!(
+            &outcome,
+            Outcome::Replayed(_)
+                | Outcome::Failed(Failure {
+                    kind: FailureKind::InvalidArguments
+                        | FailureKind::NeedsConfirmation
+                        | FailureKind::Duplicate
+                        | FailureKind::Cancelled,
+                    ..
+                })
+        );
         match outcome {
             Outcome::Failed(failure) if failure.kind == FailureKind::UnknownTool => return Err(failure.prose),
             outcome if call_flags.json => print(&format!("{:#}", serde_json::json!(tool_result(outcome)))),
@@ -57,8 +83,26 @@ pub fn call(plan: Plan, flags: Flags, tool: &str, arguments: &str, call_flags: C
             Outcome::Failed(failure) => print(&printable(&failure.prose)),
             Outcome::Ask { question, .. } => print(&printable(&question)),
         }
+        match recording {
+            Some((path, tape)) if has_run => {
+                let written = path
+                    .parent()
+                    .map_or(Ok(()), std::fs::create_dir_all)
+                    .and_then(|()| std::fs::write(&path, tape.text()));
+                written
+                    .map_err(|error| format!("the call was made, but {} cannot be written: {error}", path.display()))?;
+                print_error(&format!("Recorded in {}. Read it before you commit it.", path.display()));
+            }
+            Some(_) => print_error("Nothing was recorded, since the call did not run to its end."),
+            None => {}
+        }
         Ok(if succeeded { ExitCode::SUCCESS } else { ExitCode::from(FAILED) })
     })
+}
+
+/// A stale or damaged fixture may be replaced too.
+fn is_free_for_fixture(path: &Path) -> bool {
+    !path.exists() || std::fs::read_to_string(path).is_ok_and(|text| text.is_empty() || text.contains("\"exchanges\":"))
 }
 
 /// A reply's escape sequences must not drive the terminal.

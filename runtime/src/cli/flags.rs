@@ -88,7 +88,7 @@ impl Flags {
         })
     }
 
-    pub(super) fn engine_options(&self, plan: &Plan) -> engine::Options {
+    pub(crate) fn engine_options(&self, plan: &Plan) -> engine::Options {
         let state_folder =
             dirs::state_dir().or_else(dirs::data_local_dir).map(|folder| folder.join("mcpgen").join(&plan.name));
         let default_store = || Some(state_folder.as_ref()?.join("ledger.db").to_string_lossy().into_owned());

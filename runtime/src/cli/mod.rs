@@ -92,7 +92,7 @@ pub(crate) fn serve_with(
     over_http: impl AsyncFnOnce(Server, &str, &Flags) -> Result<ExitCode, String>,
 ) -> ExitCode {
     with_engine(plan, flags, async |engine, flags| {
-        let server = Server::new(engine, flags.confirm.unwrap_or_default());
+        let server = Server::new(Arc::new(engine), flags.confirm.unwrap_or_default());
         match &flags.http.http {
             Some(address) => over_http(server, address, &flags).await,
             None if flags.http.issuer.is_some() => Ok(fail(WRONG_USAGE, "--issuer needs --http")),
@@ -104,7 +104,7 @@ pub(crate) fn serve_with(
 fn with_engine(
     plan: Plan,
     flags: Flags,
-    work: impl AsyncFnOnce(Arc<Engine>, Flags) -> Result<ExitCode, String>,
+    work: impl AsyncFnOnce(Engine, Flags) -> Result<ExitCode, String>,
 ) -> ExitCode {
     let flags = match flags.or_environment(&plan) {
         Ok(flags) => flags,
@@ -118,7 +118,7 @@ fn with_engine(
     let code = runtime.block_on(async {
         telemetry::start(&plan);
         let code = match Engine::new(plan, options) {
-            Ok(engine) => work(Arc::new(engine), flags).await.unwrap_or_else(|error| fail(FAILED, &error)),
+            Ok(engine) => work(engine, flags).await.unwrap_or_else(|error| fail(FAILED, &error)),
             Err(error) => fail(WRONG_USAGE, &error),
         };
         telemetry::flush().await;

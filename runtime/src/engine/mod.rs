@@ -37,6 +37,7 @@ use crate::jq::{self, Library};
 use crate::ledger::{self, Meter, Store};
 use crate::plan::{Access, Plan, Rate, Tool};
 use crate::telemetry::Span;
+use crate::testing::Tape;
 use crate::upstream::{self, Identity, Upstreams};
 use crate::value::{self, Val};
 use crate::{answer, suggest};
@@ -71,6 +72,7 @@ pub struct Engine {
     /// Counts the calls of all replicas.
     meter: Option<Arc<dyn Meter>>,
     audit: AuditLog,
+    tape: Option<Arc<Tape>>,
     stopping: CancellationToken,
     calls: TaskTracker,
 }
@@ -126,10 +128,24 @@ impl Engine {
             limiter: options.rate.map(Limiter::new),
             meter,
             audit: AuditLog::open(options.audit_log.as_deref())?,
+            tape: None,
             stopping: CancellationToken::new(),
             calls: TaskTracker::new(),
             plan,
         })
+    }
+
+    /// Sends each request through a tape. One that replays also keeps the call out of the ledger and the audit log.
+    pub(crate) fn use_tape(&mut self, tape: Arc<Tape>) {
+        if tape.is_replaying {
+            self.store = Ok(Arc::new(ledger::memory::Memory::default()));
+            self.audit = AuditLog::Off;
+        }
+        self.tape = Some(tape);
+    }
+
+    fn is_replaying(&self) -> bool {
+        self.tape.as_ref().is_some_and(|tape| tape.is_replaying)
     }
 
     /// The Plan, less its tools.
@@ -190,7 +206,7 @@ impl Engine {
 
     async fn call_and_audit(&self, invocation: Invocation<'_>) -> Outcome {
         let _in_flight = self.calls.token();
-        let (started, time) = (Instant::now(), jiff::Timestamp::now());
+        let (started, time) = (Instant::now(), self.tape.as_ref().map_or_else(jiff::Timestamp::now, |tape| tape.now));
         let Invocation { tool, arguments, caller, consent, cancel, progress, trace } = invocation;
         let context = Context { caller, consent, cancel, progress, trace, time, statuses: Mutex::default() };
 

@@ -84,6 +84,11 @@ impl Program {
         })
     }
 
+    pub fn uses(&self, variable: &str) -> bool {
+        let of_templates = self.templates.values().flat_map(jq::Template::variables);
+        self.expressions.values().flat_map(jq::Expression::variables).chain(of_templates).any(|name| name == variable)
+    }
+
     pub fn expression(&self, source: &Jq) -> &jq::Expression {
         &self.expressions[&source.0]
     }

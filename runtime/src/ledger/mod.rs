@@ -3,6 +3,7 @@
 //! A [`Store`] keeps expiring, append-only logs. What the logs mean is in [`journal`] and [`tokens`].
 
 pub(crate) mod journal;
+pub(crate) mod memory;
 #[cfg(feature = "writes")]
 mod sqlite;
 pub(crate) mod tokens;

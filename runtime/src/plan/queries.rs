@@ -73,6 +73,11 @@ impl Step {
 }
 
 impl Operation {
+    /// Its id, after `NAME:` for a further API.
+    pub fn qualified_id(&self) -> String {
+        self.api.as_ref().map_or_else(|| self.id.clone(), |api| format!("{api}:{}", self.id))
+    }
+
     /// As a write: whether its method makes sending it twice the same as sending it once.
     pub fn is_idempotent(&self) -> bool {
         matches!(self.method.as_str(), "PUT" | "DELETE")

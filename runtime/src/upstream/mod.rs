@@ -29,6 +29,7 @@ pub use origin::{is_loopback, is_protected};
 pub use reply::{Body, Reply};
 pub use request::Request;
 pub use scrub::MASK;
+pub(crate) use scrub::Masker;
 use scrub::Secrets;
 pub use settings::{Variable, prefix, read_secret, variables};
 pub(crate) use transport::Clients;
@@ -98,6 +99,13 @@ impl Upstreams {
 
     pub fn base_url(&self, operation: &Operation) -> Result<Url, String> {
         self.upstream(operation)?.base_url(operation).map(Cow::into_owned)
+    }
+
+    /// The variable that sets the operation's base URL, and that URL without what might be secret in it.
+    pub(crate) fn base_url_setting(&self, operation: &Operation) -> Option<(String, String)> {
+        let upstream = self.upstream(operation).ok()?;
+        let url = upstream.base_url(operation).ok()?;
+        Some((upstream.base_url_variable.clone(), format!("{}{}", url.origin().ascii_serialization(), url.path())))
     }
 
     /// The variables whose credentials this operation sends or, when it sends none, could send.

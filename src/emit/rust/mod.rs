@@ -10,6 +10,7 @@ mod operation;
 mod plan;
 mod provided;
 mod step;
+mod test;
 mod tool;
 mod types;
 
@@ -23,6 +24,7 @@ pub use literal::string;
 pub use operation::operation;
 pub use plan::plan;
 pub use provided::{prompt, resource};
+pub use test::{TestFunction, tests};
 pub use tool::tool;
 
 /// The one function of a module, or all its items.

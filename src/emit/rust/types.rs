@@ -6,7 +6,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
 use super::literal::string;
-use crate::emit::context::summary;
+use crate::bind::summary;
 use crate::emit::names::{self, Scope};
 use crate::interface::{Definition, Field, Form, Role, Type};
 use crate::printable;

@@ -4,6 +4,7 @@ mod argument;
 mod editor;
 mod file;
 mod provided;
+mod test;
 mod tool;
 
 use std::fmt;
@@ -12,16 +13,6 @@ pub use argument::SCHEMA;
 pub use editor::json_schema;
 pub use file::FILE;
 pub use tool::{CALL, PAGING_KINDS};
-
-/// Keys that are set aside for a feature that does not exist yet. Using one is an error that says so.
-pub const UNBUILT: &[Unbuilt] = &[Unbuilt { section: "tool", key: "tests", value: None }];
-
-pub struct Unbuilt {
-    pub section: &'static str,
-    pub key: &'static str,
-    /// Set when only this value of the key is concerned.
-    pub value: Option<&'static str>,
-}
 
 /// A table with fixed keys.
 pub struct Section {
@@ -119,12 +110,5 @@ impl fmt::Display for Kind {
             Kind::Either(kinds) => kinds.iter().map(Kind::to_string).collect::<Vec<_>>().join(" or "),
         };
         formatter.write_str(&text)
-    }
-}
-
-impl fmt::Display for Unbuilt {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(self.key)?;
-        self.value.map_or(Ok(()), |value| write!(formatter, " = \"{value}\""))
     }
 }

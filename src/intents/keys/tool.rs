@@ -1,6 +1,7 @@
 //! The keys of tools and steps.
 
 use super::argument::ARGUMENT;
+use super::test::TEST;
 use super::{ACCESS, ERRORS, Key, Kind, MAX_COUNT, Section, TEXTS, key};
 
 pub const PAGING_KINDS: [&str; 4] = ["page", "offset", "cursor", "link"];
@@ -56,6 +57,11 @@ pub static TOOL: Section = Section {
             key("rate", Kind::Rate, "The most calls of this tool."),
             key("timeout", Kind::Duration, "How long a whole call may take."),
             key("max_tokens", Kind::Integer(1, MAX_COUNT), "A longer answer is cut, with a note. Default: 8,000."),
+            key(
+                "tests",
+                Kind::List(&Kind::Table(&TEST)),
+                "Calls with recorded replies, for `mcpgen test`. They replace a pack's.",
+            ),
         ],
         CALL,
     ],

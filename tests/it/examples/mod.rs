@@ -5,6 +5,7 @@ mod deploys;
 mod flights;
 mod official_clients;
 mod staffing;
+mod straying;
 
 use std::collections::HashMap;
 use std::path::PathBuf;

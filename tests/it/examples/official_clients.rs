@@ -2,7 +2,7 @@
 
 use std::env;
 use std::os::unix::fs::symlink;
-use std::path::{self, PathBuf};
+use std::path::{self, Path, PathBuf};
 use std::process::Command;
 
 use mcpgen_demo::apis::Example;
@@ -111,16 +111,18 @@ fn session<E: Example, const N: usize>(
     user: &str,
     calls: [(&str, Value); N],
 ) -> (Value, [Answer; N]) {
-    let Deployment { project, binary, .. } = deployment;
-    project.write("session.mts", include_str!("../../clients/session.ts"));
-    symlink(installed().join("node_modules"), project.path("node_modules")).unwrap();
-    let calls = Vec::from(calls.map(|(name, arguments)| json!({ "name": name, "arguments": arguments })));
-    let server = json!({ "command": binary, "args": ["--allow-writes"] });
-    let session = json!({ "client": client, "server": server, "user": user, "calls": calls });
-
-    let seen = run(node(project).arg("session.mts").arg(session.to_string())).exits(0).json();
+    let calls = calls.map(|(name, arguments)| json!({ "name": name, "arguments": arguments }));
+    let seen = run_session(&deployment.project, &deployment.binary, client, user, &calls);
     let answers = std::array::from_fn(|call| Answer::from(seen["results"][call].clone()));
     (seen, answers)
+}
+
+pub(super) fn run_session(project: &Project, binary: &Path, client: &str, user: &str, calls: &[Value]) -> Value {
+    project.write("session.mts", include_str!("../../clients/session.ts"));
+    symlink(installed().join("node_modules"), project.path("node_modules")).unwrap();
+    let server = json!({ "command": binary, "args": ["--allow-writes"] });
+    let session = json!({ "client": client, "server": server, "user": user, "calls": calls });
+    run(node(project).arg("session.mts").arg(session.to_string())).exits(0).json()
 }
 
 fn node(project: &Project) -> Command {

@@ -147,7 +147,10 @@ impl Run<'_> {
         // A tool that is given longer than the default for one request must be able to use that time.
         let timeout = call.timeout.or(self.api(index).timeout).or(self.tool.timeout);
         let sending = Sending { access: call.access, timeout, idempotency_key };
-        let sent = self.engine.upstreams.send(&call.operation, request, &sending).await;
+        let sent = match &self.engine.tape {
+            None => self.engine.upstreams.send(&call.operation, request, &sending).await,
+            Some(tape) => Box::pin(self.send_taped(tape, index, call, request, &sending)).await,
+        };
         let reply = sent.inspect_err(|failure| lock(&self.context.statuses).extend(&failure.statuses))?;
         lock(&self.context.statuses).extend(reply.earlier_statuses.iter().chain([&reply.status]));
         self.trace(index, || format!("HTTP {}", reply.status));
@@ -169,7 +172,7 @@ impl Run<'_> {
         })
     }
 
-    fn body(&self, index: usize, body: Body) -> Result<Val, String> {
+    pub(super) fn body(&self, index: usize, body: Body) -> Result<Val, String> {
         match body {
             Body::Empty => Ok(Val::Null),
             Body::Text(text) => Ok(Val::from(text)),

@@ -9,6 +9,7 @@ mod read;
 mod required;
 mod result;
 mod scope;
+mod taped;
 mod write;
 mod writer;
 

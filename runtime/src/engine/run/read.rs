@@ -116,7 +116,7 @@ impl Run<'_> {
     ) -> Result<Received, Stop> {
         let every = until.every.unwrap_or(DEFAULT_POLL_INTERVAL);
         let started = Instant::now();
-        let end = self.deadline.min(started + call.timeout.or(self.tool.timeout).unwrap_or(DEFAULT_POLL_TIME));
+        let mut end = self.deadline.min(started + call.timeout.or(self.tool.timeout).unwrap_or(DEFAULT_POLL_TIME));
         let mut checks = 0;
         loop {
             let asked = Instant::now();
@@ -137,7 +137,12 @@ impl Run<'_> {
                 return self.stop_short(index, element, call, &waited, "This is its latest state.").map(|()| reply);
             }
             self.progress(|| format!("{}: not ready after {checks} checks", self.tool.steps[index].name));
-            tokio::time::sleep(every).await;
+            // A replay counts the pause without taking it, so that it gives up where the recording did.
+            if self.engine.is_replaying() {
+                end -= every;
+            } else {
+                tokio::time::sleep(every).await;
+            }
         }
     }
 }

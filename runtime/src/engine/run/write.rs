@@ -33,7 +33,7 @@ impl Run<'_> {
         // All are checked before the first is sent, so a bad last element changes nothing.
         let writes = self.resolve(index, call, &scope)?;
         if !writes.is_empty() {
-            self.engine.upstreams.check_credentials(&call.operation).map_err(Stop::Failed)?;
+            self.require_credentials(call)?;
             self.confirm_first_write(index, writer).await?;
         }
         let mut values = Vec::with_capacity(writes.len());
@@ -47,6 +47,14 @@ impl Run<'_> {
             }
         }
         Ok(if call.for_each.is_some() { values.into_iter().collect() } else { values.pop().unwrap_or_default() })
+    }
+
+    /// A replay has no credentials, and needs none.
+    pub(super) fn require_credentials(&self, call: &Call) -> Result<(), Stop> {
+        if self.engine.is_replaying() {
+            return Ok(());
+        }
+        self.engine.upstreams.check_credentials(&call.operation).map_err(Stop::Failed)
     }
 
     pub(super) fn resolve(&self, index: usize, call: &Call, scope: &Scope) -> Result<Vec<Resolved>, Stop> {

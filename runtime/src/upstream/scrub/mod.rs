@@ -97,6 +97,25 @@ impl Known {
     }
 }
 
+/// Masks secrets that only one call knows.
+pub(crate) struct Masker(Arc<Scrubber>);
+
+impl Masker {
+    pub fn new(secrets: &[String]) -> Self {
+        let known = Secrets::default();
+        secrets.iter().for_each(|secret| known.add_configured(secret));
+        Self(known.scrubber())
+    }
+
+    pub fn text(&self, text: &str) -> String {
+        self.0.text(text, true).unwrap_or_else(|| text.to_owned())
+    }
+
+    pub fn json(&self, json: serde_json::Value, short_ones_too: bool) -> serde_json::Value {
+        self.0.value(&value::from_json(&json), &[], short_ones_too).map_or(json, |masked| value::to_json(&masked))
+    }
+}
+
 /// Methods that return an `Option` give `None` when nothing had to change.
 pub(super) struct Scrubber {
     long: Finder,

@@ -19,7 +19,7 @@ impl Run<'_> {
         let scope = self.scope().at(replay.now_micros);
         let leg = replay.leg(&asked.key)?;
         let resolved = self.checked_arguments(index, call, asked.arguments.clone(), None).and_then(|arguments| {
-            self.engine.upstreams.check_credentials(&call.operation).map_err(Stop::Failed)?;
+            self.require_credentials(call)?;
             Ok(Resolved { request: self.prepare(index, call, &arguments, &scope)?, arguments, item: None })
         });
         let write = match resolved {

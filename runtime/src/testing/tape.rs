@@ -1,0 +1,74 @@
+//! Stands between the engine and the upstream: records each exchange, or answers from a fixture and sends nothing.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use super::fixture::{Exchange, FORMAT, Fixture};
+use crate::upstream::{Failure, Reply};
+
+pub(crate) struct Tape {
+    pub now: jiff::Timestamp,
+    pub is_replaying: bool,
+    /// Those recorded so far, or those not yet replayed.
+    fixture: Mutex<Fixture>,
+    misses: Mutex<Vec<String>>,
+}
+
+impl Tape {
+    pub fn recording() -> Self {
+        let now = jiff::Timestamp::now();
+        let fixture = Fixture { format: FORMAT, now: format!("{now:.6}"), ..Fixture::default() };
+        Self { now, is_replaying: false, fixture: fixture.into(), misses: Mutex::default() }
+    }
+
+    pub fn replaying(fixture: Fixture) -> Self {
+        let now = fixture.now.parse().unwrap_or_else(|_| jiff::Timestamp::now());
+        Self { now, is_replaying: true, fixture: fixture.into(), misses: Mutex::default() }
+    }
+
+    pub fn record(&self, exchange: Exchange, base_url: Option<(String, String)>) {
+        let mut fixture = lock(&self.fixture);
+        fixture.exchanges.push(exchange);
+        fixture.base_urls.extend(base_url);
+    }
+
+    /// Requests that differ may come in any order. Equal ones get their replies in the file's order.
+    pub fn replay(&self, asked: &Exchange) -> Result<Reply, Failure> {
+        let exchanges = &mut lock(&self.fixture).exchanges;
+        let is_it =
+            |it: &Exchange| (&it.operation, &it.request, &it.sent) == (&asked.operation, &asked.request, &asked.sent);
+        let found = exchanges.iter().position(is_it).and_then(|at| exchanges.remove(at).reply().ok());
+        found.unwrap_or_else(|| {
+            let nearest = exchanges.iter().find(|it| it.operation == asked.operation);
+            let nearest = nearest.map(|it| format!("; it has {}", describe(it))).unwrap_or_default();
+            let prose = format!("the fixture has no reply for {}{nearest}", describe(asked));
+            lock(&self.misses).push(prose.clone());
+            Err(Failure { prose, may_have_arrived: false, statuses: Vec::new() })
+        })
+    }
+
+    /// The first request that had no reply.
+    pub fn miss(&self) -> Option<String> {
+        lock(&self.misses).first().cloned()
+    }
+
+    pub fn unsent_write(&self) -> Option<String> {
+        let is_write =
+            |it: &&Exchange| !["GET ", "HEAD ", "QUERY "].iter().any(|method| it.request.starts_with(method));
+        lock(&self.fixture).exchanges.iter().find(is_write).map(describe)
+    }
+
+    /// Sorted, so that a file does not depend on which concurrent reply came first.
+    pub fn text(&self) -> String {
+        let mut fixture = lock(&self.fixture);
+        fixture.exchanges.sort_by(|left, right| left.request.cmp(&right.request));
+        format!("{:#}\n", serde_json::json!(*fixture))
+    }
+}
+
+fn describe(Exchange { request, sent, .. }: &Exchange) -> String {
+    if sent.is_null() { format!("`{request}`") } else { format!("`{request}` with {sent}") }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
