@@ -8,9 +8,11 @@ use crate::shape::Outline;
 const TELLING: [&[&str]; 4] = [
     &["name", "title", "subject", "summary", "login", "username", "email"],
     &["status", "state", "phase"],
-    &["amount", "total", "price", "description", "type", "namespace"],
+    &["amount", "total", "price", "description", "content", "message", "text", "type", "namespace"],
     &["at", "date", "time", "timestamp", "created", "updated"],
 ];
+/// The rank of a field whose name tells nothing.
+const UNTELLING: usize = 2 * TELLING.len();
 const DULL: [&str; 9] = ["url", "uri", "href", "link", "etag", "hash", "html", "icon", "avatar"];
 const SECRET: [&str; 5] = ["password", "secret", "token", "credential", "key"];
 
@@ -38,9 +40,9 @@ impl Field {
 pub fn choose(record: &Outline, first: Option<Field>, most: usize) -> Vec<Field> {
     let own = plain_fields(record).filter_map(|field| Some((rank(field)?, vec![field.name.clone()])));
     let nested = plain_fields(record).filter(|outer| outer.is("object") && !outer.secret).flat_map(|outer| {
-        let penalty = if outer.name == "metadata" { 0 } else { TELLING.len() + 1 };
+        let penalty = if outer.name == "metadata" { 0 } else { UNTELLING };
         let ranked = plain_fields(outer).filter_map(|field| Some((rank(field)?, field)));
-        let telling = ranked.filter(|(rank, _)| *rank <= TELLING.len());
+        let telling = ranked.filter(|(rank, _)| *rank < UNTELLING);
         telling.map(move |(rank, field)| (rank + penalty, vec![outer.name.clone(), field.name.clone()]))
     });
     let mut ranked: Vec<_> = own.chain(nested).collect();
@@ -61,8 +63,11 @@ fn rank(field: &Outline) -> Option<usize> {
     if !field.is_scalar() || is_secret || DULL.contains(&last) {
         return None;
     }
-    let telling = TELLING.iter().position(|names| names.contains(&last)).map(|group| group + 1);
-    Some(if name == "id" { 0 } else { telling.unwrap_or(TELLING.len() + if field.required { 2 } else { 3 }) })
+    // `name` tells more than `android_app_name`.
+    let is_compound = name != last && !TELLING[TELLING.len() - 1].contains(&last);
+    let group = TELLING.iter().position(|names| names.contains(&last));
+    let telling = group.map(|group| 1 + group + if is_compound { TELLING.len() - 1 } else { 0 });
+    Some(if name == "id" { 0 } else { telling.unwrap_or(UNTELLING + usize::from(!field.required)) })
 }
 
 /// A jq object of these fields.

@@ -42,13 +42,16 @@ impl Paging {
                 |ending: &&str| around.iter().find(|(path, field)| ends(&words(path), ending) && field.is(kind));
             endings.iter().find_map(found).map(|(path, _)| path.as_str())
         };
+        let is_cursor = |field: &Outline| field.description.as_ref().is_some_and(|text| words(text).contains("cursor"));
+        let described = around.iter().find(|(_, field)| field.name == "next" && field.is("string") && is_cursor(field));
+        let next = find(&NEXT_CURSORS, "string").or(described.map(|(path, _)| path.as_str()));
         let arguments = bind::paging_arguments(target);
         let by_argument = arguments.iter().find_map(|&(kind, name)| {
             let argument = format!("{kind} = {}", quoted(name));
             match kind {
                 "page" => first_page(target, name).map(|first| format!("{argument}, first = {first}")),
                 "offset" => Some(argument),
-                _ => find(&NEXT_CURSORS, "string").map(|next| format!("{argument}, next = {}", quoted(next))),
+                _ => next.map(|next| format!("{argument}, next = {}", quoted(next))),
             }
         });
         let by_link = || find(&NEXT_LINKS, "string").map(|link| format!("link = {}", quoted(link)));

@@ -11,7 +11,51 @@ const SPEC: &str = include_str!("../cases/draft/library.yaml");
 fn inspect_lists_finds_and_draws_operations() {
     let project = project(SPEC, "");
     let inspect = |query: &[&str]| project.run("inspect", query).exits(0).stdout;
-    expect![[""]].assert_eq(&[inspect(&[]), inspect(&["getBook"]), inspect(&["sorted", "shelf", "titles"])].join("\n"));
+    expect![[r#"
+        listBooks                   GET /books  # Books on the "shelves", it's said.
+        getBook                     GET /books/{book_id}  # One book
+        GET /branches/{item}/loans
+        3 operations. Name one to see its arguments and reply.
+
+        getBook  # GET /books/{book_id}
+        One book
+
+        Arguments
+        └─ book_id: string, required
+
+        Reply: object
+        ├─ id: integer, required
+        ├─ title: string
+        ├─ cover_url: string
+        ├─ status: string (in | out)  # Whether it is \u{1b}[31mlent.
+        ├─ author: object
+        │  └─ name: string
+        ├─ sequel: object …
+        ├─ copies: map
+        │  └─ *: number
+        └─ binding: object
+           ├─ glue: string, in some variants
+           └─ thread: string, in some variants
+
+        listBooks  # GET /books
+        Books on the "shelves", it's said. Sorted by title.
+
+        Arguments
+        ├─ q: string  # Part of a title
+        ├─ filter_kind: string (atlas | novel)
+        └─ cursor: string
+
+        Reply: object
+        ├─ data: list of object
+        │  ├─ id: integer, required
+        │  ├─ title: string
+        │  └─ cover_url: string
+        └─ meta: object
+           └─ next_cursor: string or null
+
+        To read every page, probably:
+        paginate = { cursor = "cursor", next = ".meta.next_cursor", items = ".data" }
+    "#]].assert_eq(&[inspect(&[]), inspect(&["getBook"]), inspect(&["sorted", "shelf", "titles"])].join("\n"));
     assert_eq!(inspect(&["GET", "/books/{book_id}"]), inspect(&["getbook"]));
     let shallow = project.run("inspect", &["getBook", "--json", "--depth", "1"]).exits(0).json();
     let author = &shallow["operations"][0]["reply"]["fields"][4];

@@ -120,7 +120,20 @@ error = "too long"
 "#;
     let project = recorded();
     let output = test(&project, tests).exits(1);
-    expect![[""]].assert_eq(&output.stdout.replace(&project.read("now.txt"), "NOW"));
+    expect![[r#"
+        failed   ages: 1 (intents.toml:15:1)
+                 result.ages[1] is 41, not 42
+                 The whole result: {"ages":[30,41],"at":NOW,"none":null}
+        failed   ages: a missing reply is not the error that was meant (intents.toml:18:1)
+                 the fixture has no reply for `GET /members`
+        failed   join: 1 (intents.toml:21:1)
+                 the fixture has no reply for `POST /members` with {"name":"Al","password":"[redacted]"}; it has `POST /members` with {"name":"Bo","password":"[redacted]"}
+        failed   join: 2 (intents.toml:25:1)
+                 the error does not hold "too long":
+                 Invalid arguments for join. Nothing was sent.
+                 - `name` must be a string; got 3.
+        4 tests: 4 failed.
+    "#]].assert_eq(&output.stdout.replace(&project.read("now.txt"), "NOW"));
     assert_eq!(project.run("test", &["join", "--json"]).exits(1).json()["tests"].as_array().unwrap().len(), 2);
 }
 

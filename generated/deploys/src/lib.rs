@@ -11,6 +11,9 @@ mod operations;
 mod prompts;
 #[rustfmt::skip]
 mod resources;
+#[cfg(test)]
+#[rustfmt::skip]
+mod tests;
 #[rustfmt::skip]
 mod tools;
 

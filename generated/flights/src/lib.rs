@@ -4,6 +4,9 @@
 
 #[rustfmt::skip]
 mod operations;
+#[cfg(test)]
+#[rustfmt::skip]
+mod tests;
 #[rustfmt::skip]
 mod tools;
 

@@ -74,6 +74,7 @@ impl Engine {
                 writer = Writer::resuming(journal, history);
             }
             writer.approved.clone_from(&approvals.questions);
+            writer.approves_all = self.is_replaying();
             let run = Run::new(self, tool, program, context, arguments.values.clone(), approvals.now_micros);
             let ended = match run.restore(&mut writer) {
                 Ok(()) if declined => Err(Stop::Declined),

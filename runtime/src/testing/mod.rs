@@ -91,7 +91,7 @@ impl Test {
                 tool: &self.tool,
                 arguments: self.arguments.value().as_object().cloned().unwrap_or_default(),
                 caller: &caller,
-                consent: Consent::Live(&|_| Box::pin(async { Ok(true) })),
+                consent: Consent::Unavailable,
                 cancel: &CancellationToken::new(),
                 progress: None,
                 trace: None,

@@ -16,7 +16,7 @@ pub(crate) struct Tape {
 impl Tape {
     pub fn recording() -> Self {
         let now = jiff::Timestamp::now();
-        let fixture = Fixture { format: FORMAT, now: format!("{now:.6}"), ..Fixture::default() };
+        let fixture = Fixture { format: FORMAT, now: now.to_string(), ..Fixture::default() };
         Self { now, is_replaying: false, fixture: fixture.into(), misses: Mutex::default() }
     }
 
@@ -25,8 +25,10 @@ impl Tape {
         Self { now, is_replaying: true, fixture: fixture.into(), misses: Mutex::default() }
     }
 
-    pub fn record(&self, exchange: Exchange, base_url: Option<(String, String)>) {
+    /// A call that was confirmed keeps the `now` of its question, which is earlier than the tape's.
+    pub fn record(&self, exchange: Exchange, now_micros: i64, base_url: Option<(String, String)>) {
         let mut fixture = lock(&self.fixture);
+        fixture.now = jiff::Timestamp::from_microsecond(now_micros).unwrap_or(self.now).to_string();
         fixture.exchanges.push(exchange);
         fixture.base_urls.extend(base_url);
     }

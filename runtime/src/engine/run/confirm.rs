@@ -83,7 +83,7 @@ pub(super) fn approve(question: String, writes: &[(&Call, Option<Resolved>)], wr
         [call.operation.id.clone(), write.as_ref().map(|write| canonical(&write.arguments)).unwrap_or_default()]
     });
     let digest = digest([question.clone()].into_iter().chain(described));
-    if !writer.approved.contains(&digest) {
+    if !writer.approves_all && !writer.approved.contains(&digest) {
         return Err(Stop::Ask { question, digest });
     }
     writer.has_confirmed = true;

@@ -24,6 +24,8 @@ pub(in crate::engine) struct Writer {
     pub(super) resume_at: usize,
     /// Digests of the questions that the user said yes to.
     pub approved: Vec<String>,
+    /// For a replay, where asking would repeat the reads above the question.
+    pub approves_all: bool,
     pub(super) has_confirmed: bool,
     /// The steps above this one are in the journal.
     journalled: usize,
