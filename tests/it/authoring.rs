@@ -55,7 +55,8 @@ fn inspect_lists_finds_and_draws_operations() {
 
         To read every page, probably:
         paginate = { cursor = "cursor", next = ".meta.next_cursor", items = ".data" }
-    "#]].assert_eq(&[inspect(&[]), inspect(&["getBook"]), inspect(&["sorted", "shelf", "titles"])].join("\n"));
+    "#]]
+    .assert_eq(&[inspect(&[]), inspect(&["getBook"]), inspect(&["sorted", "shelf", "titles"])].join("\n"));
     assert_eq!(inspect(&["GET", "/books/{book_id}"]), inspect(&["getbook"]));
     let shallow = project.run("inspect", &["getBook", "--json", "--depth", "1"]).exits(0).json();
     let author = &shallow["operations"][0]["reply"]["fields"][4];

@@ -36,7 +36,11 @@ impl Run<'_> {
             Err(failure) => exchange.failure = Some(masker.text(&failure.prose)),
         }
         let links = call.pages.as_ref().is_some_and(|it| matches!(it.paging, Paging::Link(_) | Paging::LinkHeader));
-        tape.record(exchange, self.now_micros, self.engine.upstreams.base_url_setting(&call.operation).filter(|_| links));
+        tape.record(
+            exchange,
+            self.now_micros,
+            self.engine.upstreams.base_url_setting(&call.operation).filter(|_| links),
+        );
         sent
     }
 
