@@ -101,6 +101,11 @@ impl UriTemplate {
         self.variables.iter().filter(|variable| variable.place != Place::Query)
     }
 
+    /// The text before its first variable.
+    pub fn start(&self) -> &str {
+        &self.source[self.literals[0].clone()]
+    }
+
     fn has_query(&self) -> bool {
         self.variables.last().is_some_and(|variable| variable.place == Place::Query)
     }

@@ -21,10 +21,10 @@ pub fn check(provided: &[Tool], diagnostics: &mut Vec<Diagnostic>) {
                 if !tool.keys.has("text") && !tool.damaged {
                     found.push(missing_key(&tool.name.span, "this prompt has no message", "add `text`"));
                 }
-                let is_known = |uri: &str| templates.iter().any(|(_, template)| template.read(uri).is_some());
+                let is_known = |uri: &str| templates.iter().any(|(_, template)| may_match(uri, template));
                 let are_all_known = templates.len() == provided.iter().filter(|tool| is_resource(tool)).count();
                 for embed in embeds.iter().filter(|_| are_all_known) {
-                    if sample(&embed.value).is_some_and(|uri| !is_known(&uri)) {
+                    if !is_known(&embed.value) {
                         let fix = "write a URI that fits the `uri` of one of the resources";
                         found.push(invalid_value(&embed.span, "no resource has this URI", fix));
                     }
@@ -46,13 +46,12 @@ fn is_resource(tool: &Tool) -> bool {
     matches!(tool.role, Role::Resource { .. })
 }
 
-/// The URI with a word for each `{{ }}`. `None` when an expression gives its start.
-fn sample(embed: &str) -> Option<String> {
-    let mut uri = embed.to_owned();
-    for range in mcpgen_runtime::jq::syntax::embeddings(embed).ok()?.into_iter().rev() {
-        uri.replace_range(range.start - "{{".len()..range.end + "}}".len(), "x");
+/// An expression may give any text, so of a URI that has one, only the start can be judged.
+fn may_match(embed: &str, template: &UriTemplate) -> bool {
+    match embed.split_once("{{") {
+        Some((start, _)) => start.starts_with(template.start()) || template.start().starts_with(start),
+        None => template.read(embed).is_some(),
     }
-    (!embed.starts_with("{{")).then_some(uri)
 }
 
 fn template(tool: &Tool, uri: Option<&Text>, diagnostics: &mut Vec<Diagnostic>) -> Option<UriTemplate> {

@@ -13,7 +13,7 @@ use crate::printable;
 pub struct Arguments {
     #[command(flatten)]
     inputs: Inputs,
-    /// The tool's name
+    /// The tool's name; or a resource's URI, or `prompts.NAME`
     tool: String,
     /// Its arguments, as a JSON object
     #[arg(value_name = "JSON", default_value = "{}")]

@@ -54,5 +54,9 @@ fn costs(plan: &Plan, tools: &[Value]) -> String {
     if !plan.catalog.is_empty() {
         table += &format!("The catalog holds {}.\n", counted(plan.catalog.len(), "operation"));
     }
+    if !plan.resources.is_empty() || !plan.prompts.is_empty() {
+        let (resources, prompts) = (counted(plan.resources.len(), "resource"), counted(plan.prompts.len(), "prompt"));
+        table += &format!("It also offers {resources} and {prompts}.\n");
+    }
     table
 }

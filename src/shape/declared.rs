@@ -6,7 +6,7 @@ use mcpgen_runtime::plan::{FieldPath, Segment};
 use mcpgen_runtime::schema::definition_name;
 use serde_json::{Map, Value};
 
-use super::kinds::{ANY, ARRAY, Kinds, NONE, OBJECT, STRING};
+use super::kinds::{ANY, ARRAY, Kinds, NONE, NULL, OBJECT, STRING};
 use super::model::{MAX_VARIANTS, Shape};
 use super::object::{Layer, Object};
 use crate::spec::Schemas;
@@ -130,6 +130,10 @@ impl<'a> Reader<'a> {
             ANY if has("items") => ARRAY,
             kinds => kinds,
         };
+        // The null of a nullable schema that an object extends, or that stands in a union of objects.
+        if kinds == NONE && nodes.iter().any(|node| stated_kinds(node) == NULL) {
+            return Shape::never();
+        }
         if kinds == ANY || kinds == NONE {
             return Shape::unknown();
         }

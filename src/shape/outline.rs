@@ -112,7 +112,10 @@ fn kind(shape: &Shape) -> String {
     }
     let is_map = shape.objects.iter().all(|object| object.names().is_empty() && !object.values().is_unknown);
     let name = |name| match name {
-        "array" => format!("list of {}", kind(&shape.items().only(ANY - NULL))),
+        "array" => match kind(&shape.items().only(ANY - NULL)) {
+            items if items.contains(" or ") => format!("list of ({items})"),
+            items => format!("list of {}", if items.is_empty() { "null" } else { &items }),
+        },
         "object" if is_map => "map".into(),
         _ => name.to_owned(),
     };

@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 
+use serde_json::Map;
 use tokio_util::sync::CancellationToken;
 
-use super::{FAILED, Flags, WRONG_USAGE, fail, print, print_error, termination, with_engine};
-use crate::engine::{Caller, Consent, Failure, FailureKind, Invocation, Outcome};
+use super::{FAILED, Flags, WRONG_USAGE, fail, print, print_error, read, termination, with_engine};
+use crate::engine::{Asking, Caller, Consent, Failure, FailureKind, Invocation, Outcome};
 use crate::plan::Plan;
 use crate::server::{ConfirmMode, tool_result};
 use crate::testing::Tape;
@@ -37,6 +38,13 @@ pub fn call(plan: Plan, flags: Flags, tool: &str, arguments: &str, call_flags: C
             );
         }
     };
+    let is_tool = !read::is_resource_or_prompt(tool);
+    if !is_tool && call_flags.record.is_some() {
+        return fail(WRONG_USAGE, "--record takes a tool, since only tools have tests");
+    }
+    if tool.contains(':') && !Map::is_empty(&arguments) {
+        return fail(WRONG_USAGE, "a resource takes its arguments in its URI");
+    }
     if let Some(path) = call_flags.record.as_ref().filter(|path| !is_free_for_fixture(path)) {
         return fail(
             WRONG_USAGE,
@@ -53,6 +61,11 @@ pub fn call(plan: Plan, flags: Flags, tool: &str, arguments: &str, call_flags: C
             on_signal.cancel();
         });
         let trace = |line: &str| print_error(&printable(line));
+        let trace = call_flags.trace.then_some::<&(dyn Fn(&str) + Sync)>(&trace);
+        if !is_tool {
+            let asking = Asking { caller: &caller, cancel: &cancel, trace };
+            return Ok(read::run(&engine, tool, arguments, asking, call_flags.json).await);
+        }
         let invocation = Invocation {
             tool,
             arguments,
@@ -60,7 +73,7 @@ pub fn call(plan: Plan, flags: Flags, tool: &str, arguments: &str, call_flags: C
             consent: if flags.confirm == Some(ConfirmMode::Human) { Consent::Unavailable } else { Consent::Token },
             cancel: &cancel,
             progress: None,
-            trace: call_flags.trace.then_some(&trace),
+            trace,
         };
         let outcome = engine.call(invocation).await;
         let succeeded = matches!(outcome, Outcome::Answered(_) | Outcome::Replayed(_));

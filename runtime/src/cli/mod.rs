@@ -5,6 +5,7 @@ mod config;
 mod doctor;
 mod flags;
 mod http_flags;
+mod read;
 
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -38,6 +39,7 @@ enum Command {
     Tools,
     /// Call one tool and print its answer
     Call {
+        /// The tool's name; or a resource's URI, or `prompts.NAME`
         tool: String,
         /// The arguments, as a JSON object
         #[arg(default_value = "{}", value_name = "JSON")]

@@ -4,7 +4,7 @@ pub(crate) mod cancel;
 mod consent;
 pub(crate) mod direct;
 mod progress;
-mod provided;
+pub(crate) mod provided;
 mod result;
 pub mod stdio;
 
@@ -69,7 +69,7 @@ impl Server {
 
     fn asking<'a>(&'a self, context: &'a RequestContext<RoleServer>) -> (Asking<'a>, Span) {
         let (caller, cancel, parent) = self.origin(context);
-        (Asking { caller, cancel }, parent)
+        (Asking { caller, cancel, trace: None }, parent)
     }
 
     fn response(&self, outcome: Outcome, is_modern: bool) -> Result<CallToolResponse, ErrorData> {

@@ -10,7 +10,7 @@ use serde_json::json;
 
 use crate::engine::{Caller, Contents, Engine, Failure, FailureKind, Prompted};
 
-pub(super) fn contents(uri: String, contents: Contents) -> ResourceContents {
+pub(crate) fn contents(uri: String, contents: Contents) -> ResourceContents {
     match contents {
         Contents::Text { media_type, text } => ResourceContents::text(text, uri).with_mime_type(media_type),
         Contents::Binary(file) => {
@@ -19,7 +19,7 @@ pub(super) fn contents(uri: String, contents: Contents) -> ResourceContents {
     }
 }
 
-pub(super) fn prompt(Prompted { description, resources, attachments, text }: Prompted) -> GetPromptResult {
+pub(crate) fn prompt(Prompted { description, resources, attachments, text }: Prompted) -> GetPromptResult {
     let resources = resources.into_iter().map(|(uri, held)| ContentBlock::resource(contents(uri, held)));
     let attachments = attachments.into_iter().enumerate().map(super::result::attachment);
     let blocks = resources.chain(attachments).chain([ContentBlock::text(text)]);

@@ -36,7 +36,10 @@ impl<'a> Inference<'_, 'a> {
             }
             BinaryOp::Comma => self.term(left, input, scope).or(self.term(right, input, scope)),
             BinaryOp::Alt => {
-                on_input(self, Mode::Conditional, left).only(ANY - NULL).or(on_input(self, Mode::Conditional, right))
+                let first = on_input(self, Mode::Conditional, left).only(ANY - NULL);
+                // As in `.item // .`, the left side may have taken some of the right side's variants.
+                let second = on_input(self, Mode::Conditional, right);
+                first.or(if second.objects.len() > 1 { second.narrowed() } else { second })
             }
             BinaryOp::Or | BinaryOp::And => {
                 let mode = self.condition(left, input, scope);

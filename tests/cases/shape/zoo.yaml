@@ -40,8 +40,14 @@ components:
         owner: { oneOf: [{ type: string }, { $ref: "#/components/schemas/Keeper" }] }
         cat: { $ref: "#/components/schemas/Cat" }
         extra: { type: object }
+        visit: { $ref: "#/components/schemas/Visit" }
         open_ended: { type: object, properties: { colour: { type: string } }, additionalProperties: true }
         nested: { $ref: "#/components/schemas/Nested" }
+    Visit:
+      type: object
+      oneOf:
+        - allOf: [{ anyOf: [{ $ref: "#/components/schemas/Keeper" }, { type: "null" }] }, { type: object }]
+        - { properties: { escort: { $ref: "#/components/schemas/Keeper" } } }
     Keeper:
       type: object
       required: [id, pin]

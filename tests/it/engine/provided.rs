@@ -146,6 +146,21 @@ fn they_are_limited_and_audited_like_tools_and_cannot_be_called_as_tools() {
 }
 
 #[test]
+fn the_command_line_reads_them() {
+    let upstream = api();
+    let project = shop(
+        &upstream,
+        &format!("{INTENTS}[prompts.any]\nargs.part = {{}}\ntext = 'A'\nembed = ['shop://st{{{{ $part }}}}']"),
+    );
+    assert_eq!(project.run("call", &["shop://things/terms"]).exits(0).stdout, "*No refunds.*\n");
+    let prompt = project.call("prompts.compare", json!({ "id": "photo" }), &["--trace"]).exits(0);
+    assert!(prompt.stdout.contains("type image/png") && prompt.stdout.ends_with("Compare photo 2 times.\n"));
+    assert!(prompt.stderr.contains("/things/photo"));
+    // A prompt gives no way round a resource's scopes.
+    assert!(project.call("prompts.any", json!({ "part": "aff" }), &[]).exits(1).stdout.contains("No resource has"));
+}
+
+#[test]
 fn each_mistake_gives_one_diagnostic() {
     let thing = "[resources.a]\ncall = 'getThing'\n";
     for (intents, code) in [

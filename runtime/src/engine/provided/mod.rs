@@ -34,6 +34,7 @@ pub(super) struct Provided {
 pub struct Asking<'a> {
     pub caller: &'a Caller,
     pub cancel: &'a CancellationToken,
+    pub trace: Option<&'a (dyn Fn(&str) + Sync)>,
 }
 
 impl Provided {
@@ -67,13 +68,12 @@ impl Engine {
         method: &'static str,
         entry: Result<&Entry, (&str, Failure)>,
         given: Map<String, Value>,
-        Asking { caller, cancel }: Asking<'_>,
+        Asking { caller, cancel, trace }: Asking<'_>,
         finish: impl FnOnce(Draft, Vec<String>) -> Result<(T, usize), Failure>,
     ) -> Result<T, Failure> {
         let _in_flight = self.calls.token();
         let (started, time, consent) = (Instant::now(), jiff::Timestamp::now(), Consent::Unavailable);
-        let context =
-            Context { caller, consent, cancel, progress: None, trace: None, time, statuses: Mutex::default() };
+        let context = Context { caller, consent, cancel, progress: None, trace, time, statuses: Mutex::default() };
         let (call_id, mut logged) = (call_id(), Value::Object(Map::new()));
         let name = entry.as_ref().map_or_else(|(kind, _)| *kind, |entry| &entry.tool.name);
         let span = Span::of_call(method, || Some(name), &call_id);
