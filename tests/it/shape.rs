@@ -71,6 +71,7 @@ fn what_cannot_work_is_reported_where_it_stands() {
         Error at .name: this object has no field `name` (use one of: title)
         Error at .name: this object has no field `name` (did you mean `by_name`?)
         Error at .bark: `.cat` in the reply of `getZoo` has no field `bark` (use one of: kind, lives)
+        Error at .wage: `.visit.escort` in the reply of `getZoo` has no field `wage` (use one of: id, day_rate, pin, boss)
         Warning at .bark: only some variants of `.pets[]` in the reply of `getZoo` have the field `bark` (`select` the variant first, or write `.bark?` if null will do for the others)
         Error at .barks: `.pets[]` in the reply of `getZoo` has no field `barks` (did you mean `bark`?)
         Warning at .color: `.open_ended` in the reply of `getZoo` has no field `color` in the spec (did you mean `colour`?)
@@ -140,7 +141,7 @@ fn every_key_is_followed() {
     expect![[r#"
         Error at .day_rate: `.cat` in the reply of `getZoo` has no field `day_rate`, when the tool `t` calls this (use one of: kind, lives)
         Error at .feed: this object has no field `feed` (did you mean `fed`?)
-        Error at .city: the reply of `getZoo` has no field `city` (use one of: name, state, keepers, by_name, pets, owner, cat, extra, open_ended, nested)
+        Error at .city: the reply of `getZoo` has no field `city` (use one of: name, state, keepers, by_name, pets, owner, cat, extra, visit, open_ended, nested)
         Error at .meals: this object has no field `meals` (did you mean `meal`?)
         Error at .details: this object has no field `details` (did you mean `detail`?)
         Error at "$zoo.name": `require` must give a boolean, but this is a string (write a comparison, such as `… != null`)
