@@ -14,6 +14,8 @@ mod harness;
 mod http;
 mod intents_tests;
 mod lints;
+#[cfg(unix)]
+mod manual;
 mod packs;
 mod reference;
 mod regeneration;

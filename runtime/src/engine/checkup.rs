@@ -60,7 +60,7 @@ impl Engine {
 
     /// The tools, resources and prompts that the flags let some caller use.
     fn enabled(&self) -> impl Iterator<Item = &Tool> {
-        let tools = self.tools.values().map(|entry| &entry.tool).chain(self.plan.all_tools());
+        let tools = self.tools.values().map(|entry| &entry.tool).chain(self.provided.tools());
         #[cfg(feature = "catalog")]
         let tools = tools.chain(self.catalog.tools());
         tools.filter(|tool| self.is_enabled(tool))

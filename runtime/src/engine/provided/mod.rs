@@ -48,6 +48,10 @@ impl Provided {
         })
     }
 
+    pub fn tools(&self) -> impl Iterator<Item = &Tool> {
+        self.resources.iter().map(|resource| &resource.read).chain(self.prompts.values()).map(|entry| &entry.tool)
+    }
+
     pub fn has(&self, name: &str) -> bool {
         self.prompts.contains_key(name) || self.resources.iter().any(|resource| resource.read.tool.name == name)
     }
