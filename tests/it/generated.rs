@@ -111,7 +111,11 @@ fn cargo_accepts_a_crate_as_it_is_even_inside_another_workspace() {
         return;
     }
     let long = "long".repeat(15);
-    for (name, expose) in [("a_shop", "[tools.own]\nhandler = 'rust'"), ("zoo", "access = 'write'\ncatalog = true"), (&long, "access = 'write'")] {
+    for (name, expose) in [
+        ("a_shop", "[tools.own]\nhandler = 'rust'"),
+        ("zoo", "access = 'write'\ncatalog = true"),
+        (&long, "access = 'write'"),
+    ] {
         let project =
             project(SPEC, &format!("[server]\nname = '{name}'\nversion = '2.0.0-rc.1'\n[[expose]]\n{expose}"));
         project.write("Cargo.toml", "[workspace]\n");

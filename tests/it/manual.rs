@@ -93,7 +93,8 @@ fn every_other_command_parses() {
 #[test]
 fn every_other_example_has_only_known_keys_or_comes_from_a_tested_file() {
     for (path, page) in pages() {
-        for (_, block) in blocks(&page).filter(|(language, block)| *language == "toml" && !block.contains("include =")) {
+        for (_, block) in blocks(&page).filter(|(language, block)| *language == "toml" && !block.contains("include ="))
+        {
             let project = project("", block);
             let (intents, faults) = mcpgen::intents::load(&project.path("intents.toml"));
             assert!(intents.is_some() && faults.is_empty(), "{}:\n{block}\n{faults:?}", path.display());
@@ -108,7 +109,13 @@ fn every_other_example_has_only_known_keys_or_comes_from_a_tested_file() {
 fn every_link_leads_to_a_file_and_its_heading() {
     let anchor = |heading: &str| {
         let is_kept = |next: &char| next.is_alphanumeric() || matches!(next, ' ' | '-' | '_');
-        heading.trim_start_matches(['#', ' ']).to_lowercase().chars().filter(is_kept).collect::<String>().replace(' ', "-")
+        heading
+            .trim_start_matches(['#', ' '])
+            .to_lowercase()
+            .chars()
+            .filter(is_kept)
+            .collect::<String>()
+            .replace(' ', "-")
     };
     let mut broken = Vec::new();
     for (path, page) in pages() {
