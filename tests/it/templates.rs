@@ -106,6 +106,8 @@ fn every_name_that_the_manual_documents_is_in_the_context() {
         format!("{{% if {name} is undefined %}}{name} {{% endif %}}")
     }));
     let project = with_templates(&[("missing.tera", &format!("missing: {template}"))]);
+    let tested = "[tools.one]\nresult = '1'\ntests = [{ result = 1 }]";
+    project.write("intents.toml", format!("{INTENTS}\n{tested}"));
     build(&project).exits(0);
     assert!(names.len() > 20);
     assert_eq!(project.read("out/missing"), "missing:\n");
