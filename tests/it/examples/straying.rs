@@ -1,5 +1,6 @@
 //! The TypeScript 1.x client fails a call whose result breaks its `outputSchema`. No reply may bring that about.
 
+use std::collections::HashMap;
 use std::fs;
 use std::sync::Mutex;
 
@@ -19,14 +20,19 @@ fn a_validating_client_accepts_results_from_straying_replies_and_cut_results() {
         [("contacts", "TOKEN"), ("deploys", "TOKEN"), ("flights", "TOKEN"), ("staffing", "API_KEY")]
     {
         let (calls, exchanges) = recorded(name);
-        let random = Mutex::new(fastrand::Rng::with_seed(4));
+        // A generator for each request, so that the order in which concurrent ones arrive changes nothing.
+        let generators = Mutex::new(HashMap::new());
         let upstream = Upstream::start(move |request| {
             let on_path = || exchanges.iter().rev().filter(|it| route(&it.request) == route(&request.line()));
             let Some(exchange) = on_path().find(|it| it.request == request.line()).or(on_path().next()) else {
                 return Reply::empty(404);
             };
             let mut body = exchange.body.clone();
-            stray(&mut body, &mut random.lock().unwrap());
+            let seed = request.line().len() as u64;
+            stray(
+                &mut body,
+                generators.lock().unwrap().entry(request.line()).or_insert(fastrand::Rng::with_seed(seed)),
+            );
             Reply::json(body).status(exchange.status.unwrap())
         });
         let variable = |suffix: &str| format!("{}_{suffix}", name.to_uppercase());
