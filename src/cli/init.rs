@@ -38,7 +38,7 @@ fn init(inputs: Inputs, path: &Path) -> Result<String, Vec<Diagnostic>> {
     if path.symlink_metadata().is_ok() {
         return Err(unwritable(ErrorKind::AlreadyExists.into()));
     }
-    let Project { plan, api, diagnostics, .. } = project::load(&inputs);
+    let Project { plan, api, diagnostics, .. } = super::inputs::load(&inputs);
     let (plan, api) = plan.zip(api).ok_or(diagnostics)?;
     let survey = Survey::of(&api, &plan.apis[0]);
     if survey.operations.is_empty() {

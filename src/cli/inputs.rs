@@ -21,9 +21,13 @@ pub struct Inputs {
     allow_origin: Vec<String>,
 }
 
+pub fn load(inputs: &project::Inputs) -> Project {
+    super::progress::showing("Reading the spec", || project::load(inputs))
+}
+
 impl Inputs {
     pub fn load(&self) -> Project {
-        project::load(&project::Inputs {
+        load(&project::Inputs {
             spec: self.spec.clone(),
             intents: self.intents.clone(),
             allowed_origins: self.allow_origin.clone(),

@@ -10,6 +10,7 @@ mod init;
 mod inputs;
 mod inspect;
 mod output;
+mod progress;
 mod report;
 mod schema;
 mod serve;

@@ -44,7 +44,7 @@ pub fn run(arguments: Arguments) -> ExitCode {
     };
     let (old, new) = std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || load(&arguments.old));
-        let new = load(&arguments.new);
+        let new = super::progress::showing("Reading the specs", || load(&arguments.new));
         match thread {
             Ok(thread) => (thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), new),
             Err(_) => (load(&arguments.old), new),

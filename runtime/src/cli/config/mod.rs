@@ -21,9 +21,8 @@ const VALUES: [&str; 3] = ["tools", "confirm", "rate"];
 const PATHS: [&str; 2] = ["store", "audit_log"];
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Config options")]
 pub struct ConfigFlags {
-    #[arg(help_heading = "Arguments")]
+    /// Whose configuration to print
     client: Client,
     /// Reach the server that runs at this address, rather than start this program
     #[arg(long)]
