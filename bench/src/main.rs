@@ -59,6 +59,9 @@ struct Bench {
     /// How long each run keeps a server under load
     #[arg(long, default_value_t = 2)]
     seconds: u64,
+    /// How long the `callers` section keeps its 500 callers going
+    #[arg(long, default_value_t = 60)]
+    crowd_seconds: u64,
     /// Runs one command and prints what it used; see `usage`.
     #[arg(long, hide = true, num_args = 1.., allow_hyphen_values = true)]
     watch: Vec<OsString>,

@@ -34,9 +34,14 @@ pub fn example(name: &str) -> (String, String) {
 
 /// Brings one of the workspace's binaries up to date in a cargo profile, and gives its path.
 pub fn compile(binary: &str, profile: &str) -> Result<PathBuf> {
+    compile_target("--bin", binary, profile)
+}
+
+/// `kind` is cargo's flag for it, such as `--example`.
+pub fn compile_target(kind: &str, binary: &str, profile: &str) -> Result<PathBuf> {
     let mut cargo = cargo();
     // `--workspace` gives dependencies the features that they have under `cargo test`, so they compile once.
-    cargo.args(["build", "--workspace", "--bin", binary, "--profile", profile]);
+    cargo.args(["build", "--workspace", kind, binary, "--profile", profile]);
     cargo.arg("--message-format=json-render-diagnostics").current_dir(root()).stderr(Stdio::inherit());
     let output = cargo.output().context("cannot run cargo")?;
     ensure!(output.status.success(), "cargo could not compile {binary}");

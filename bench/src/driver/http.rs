@@ -1,11 +1,13 @@
 //! Messages as posts to a Streamable HTTP endpoint, answered as JSON or as an event stream.
 
+use std::cell::Cell;
+
 use anyhow::{Context, Result, ensure};
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 use http_body_util::{BodyExt, Full};
 use hyper::body::Bytes;
-use hyper::header::{ACCEPT, CONTENT_TYPE, HeaderValue};
+use hyper::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE, HeaderValue};
 use hyper::{Request, Response};
 use hyper_util::client::legacy::Client;
 use hyper_util::client::legacy::connect::HttpConnector;
@@ -49,11 +51,14 @@ pub struct Endpoint {
     url: String,
     era: Era,
     session: Option<HeaderValue>,
+    tokens: Vec<String>,
+    posts: Cell<usize>,
 }
 
 impl Endpoint {
     pub fn new(port: u16, era: Era) -> Result<Self> {
-        Ok(Self { client: HttpClient::new()?, url: format!("http://127.0.0.1:{port}/mcp"), era, session: None })
+        let url = format!("http://127.0.0.1:{port}/mcp");
+        Ok(Self { client: HttpClient::new()?, url, era, session: None, tokens: Vec::new(), posts: Cell::new(0) })
     }
 
     fn post(&self, message: Message) -> Result<Request<Full<Bytes>>> {
@@ -64,6 +69,9 @@ impl Endpoint {
         if let Some(session) = &self.session {
             request = request.header(SESSION, session);
         }
+        if let Some(turn) = self.posts.replace(self.posts.get() + 1).checked_rem(self.tokens.len()) {
+            request = request.header(AUTHORIZATION, format!("Bearer {}", self.tokens[turn]));
+        }
         if self.era == Era::Modern {
             request = request.header("mcp-method", message.method);
             request = message.tool.into_iter().fold(request, |request, tool| request.header("mcp-name", tool));
@@ -73,6 +81,10 @@ impl Endpoint {
 }
 
 impl Link for Endpoint {
+    fn bear(&mut self, tokens: Vec<String>) {
+        self.tokens = tokens;
+    }
+
     fn notify(&mut self, message: Message) -> Result<()> {
         self.client.fetch(self.post(message)?).map(drop)
     }

@@ -28,6 +28,9 @@ pub struct Driver {
 }
 
 trait Link {
+    /// Only HTTP has them.
+    fn bear(&mut self, _tokens: Vec<String>) {}
+
     fn notify(&mut self, message: Message) -> Result<()>;
 
     /// Keeps `in_flight` requests under way until `next` gives none, and shows `check` each response.
@@ -80,6 +83,11 @@ impl Driver {
 
     pub fn process_id(&self) -> u32 {
         self.server.id()
+    }
+
+    /// From now on, requests carry these access tokens in turn.
+    pub fn bear(&mut self, tokens: Vec<String>) {
+        self.link.bear(tokens);
     }
 
     pub fn call(&mut self, tool: &str, arguments: &Value) -> Result<Exchange> {

@@ -2,6 +2,7 @@
 
 mod build;
 mod checker;
+mod callers;
 mod compile;
 mod composed;
 mod diff;
@@ -25,6 +26,7 @@ pub const SECTIONS: &[(&str, Section)] = &[
     ("features", features::run),
     ("ledger", ledger::run),
     ("endurance", endurance::run),
+    ("callers", callers::run),
     ("tokens", tokens::run),
     ("build", build::run),
     ("checker", checker::run),

@@ -17,7 +17,7 @@ use crate::plan::Scheme;
 use crate::upstream::Identity;
 
 const LONGEST_CREDENTIAL: usize = 16 << 10;
-/// A caller's memory grows with the length of its credentials, which are kept in every spelling for scrubbing.
+/// A caller's memory grows with the length of their credentials, which are kept in every spelling for scrubbing.
 const MOST_CREDENTIAL_BYTES: usize = 4 << 20;
 const LEAST_WEIGHT: usize = 512;
 
@@ -78,7 +78,7 @@ impl Callers {
         let keys: Vec<_> = names.map(|name| credential(headers, name)).collect::<Result<_, _>>()?;
         let credentials = || [token].into_iter().chain(keys.iter().copied());
         let key = digest(credentials());
-        if let Some(caller) = self.recall(&key) {
+        if let Some(caller) = lock(&self.known).recall(&key) {
             return Ok(caller);
         }
 
@@ -94,8 +94,12 @@ impl Callers {
         let sent = self.schemes.iter().zip(keys.iter().copied());
         caller.identity = Some(Arc::new(Identity::new(token, caller.is_verified(), sent)));
         let (caller, weight) = (Arc::new(caller), credentials().map(str::len).sum::<usize>().max(LEAST_WEIGHT));
-        lock(&self.known).remember(key, Entry { caller: caller.clone(), validity, weight });
-        Ok(caller)
+        // Of a caller's first requests, which may come together, one sets the identity that all of them share.
+        let mut known = lock(&self.known);
+        Ok(known.recall(&key).unwrap_or_else(|| {
+            known.remember(key, Entry { caller: caller.clone(), validity, weight });
+            caller
+        }))
     }
 
     /// Empty where the server asks for none. A shared token is checked here.
@@ -117,15 +121,14 @@ impl Callers {
             }
         }
     }
-
-    fn recall(&self, key: &str) -> Option<Arc<Caller>> {
-        let mut known = lock(&self.known);
-        let entry = known.entries.get(key)?;
-        entry.validity.as_ref().is_none_or(Validity::holds).then(|| entry.caller.clone())
-    }
 }
 
 impl Known {
+    fn recall(&mut self, key: &str) -> Option<Arc<Caller>> {
+        let entry = self.entries.get(key)?;
+        entry.validity.as_ref().is_none_or(Validity::holds).then(|| entry.caller.clone())
+    }
+
     fn remember(&mut self, key: String, entry: Entry) {
         self.weight += entry.weight;
         self.weight -= self.entries.insert(key, entry).map_or(0, |old| old.weight);

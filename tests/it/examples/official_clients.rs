@@ -1,9 +1,7 @@
-//! The official TypeScript clients and the Inspector, against the compiled examples.
+//! The official clients and the Inspector, against the compiled examples.
 
-use std::env;
 use std::os::unix::fs::symlink;
-use std::path::{self, Path, PathBuf};
-use std::process::Command;
+use std::path::Path;
 
 use mcpgen_demo::apis::Example;
 use mcpgen_demo::apis::contacts::Contacts;
@@ -12,7 +10,8 @@ use mcpgen_demo::apis::flights::Flights;
 use mcpgen_demo::apis::staffing::Staffing;
 use serde_json::{Value, json};
 
-use super::{Deployment, flights};
+use super::{Deployment, column, flights};
+use crate::support::clients::{installed, node};
 use crate::support::*;
 
 /// `session.ts`'s name for each client, and the era that it must end up speaking.
@@ -92,6 +91,43 @@ fn the_strict_inspector_has_nothing_to_report() {
     inspect::<Contacts>(1);
 }
 
+#[test]
+#[ignore = "needs the clients from .ci/install-clients, and oidc-provider on PATH"]
+fn clients_go_from_a_401_through_sign_in_to_their_users_own_contacts() {
+    let contacts = Deployment::<Contacts>::start();
+    let (project, issuer_port, port) = (&contacts.project, free_port(), free_port());
+    let mut provider = project.program("oidc-provider");
+    provider.arg(issuer_port.to_string());
+    let _provider = Daemon::start(provider, issuer_port);
+    let (issuer, url) = (format!("http://127.0.0.1:{issuer_port}"), format!("http://127.0.0.1:{port}/mcp"));
+    let mut command =
+        contacts.command(&["--http", &port.to_string(), "--issuer", &issuer, "--public-url", &url, "--allow-writes"]);
+    command.env("CONTACTS_TOKEN_TOKEN_URL", format!("{issuer}/token"));
+    command.env("CONTACTS_TOKEN_CLIENT_ID", "contacts").env("CONTACTS_TOKEN_CLIENT_SECRET", "example-secret");
+    let server = HttpServer::start(command);
+    project.write("sign-in.mts", include_str!("../../clients/sign-in.ts"));
+    project.write("sign_in.py", include_str!("../../clients/sign_in.py"));
+    symlink(installed().join("node_modules"), project.path("node_modules")).unwrap();
+
+    for (program, script) in [("node/bin/node", "sign-in.mts"), ("python/bin/python", "sign_in.py")] {
+        for (era, user, known) in [("legacy", "alice", "Priya Nair"), ("modern", "bob", "Ingrid Dahl")] {
+            let contact = json!({ "full_name": "New", "email": format!("{script}@example.com") });
+            let calls = json!([
+                { "name": "create_contact", "arguments": contact },
+                { "name": "list_contacts", "arguments": { "search": "ri" } },
+            ]);
+            let visit = json!({ "url": url, "user": user, "era": era, "calls": calls }).to_string();
+            let seen = run(project.program(installed().join(program)).args([script, &visit])).exits(0).json();
+
+            assert_eq!(seen["era"], era, "{script}");
+            Answer::from(seen["results"][0].clone()).ok().says("Added New");
+            assert_eq!(column(&Answer::from(seen["results"][1].clone()), "full_name"), json!([known]), "{script}");
+            assert!(server.stderr().contains(&format!("{issuer}#{user}")));
+        }
+    }
+    assert!(!server.stderr().contains("eyJ") && !server.stderr().contains("example-token"), "{}", server.stderr());
+}
+
 fn inspect<E: Example>(tools: usize) {
     let deployment = Deployment::<E>::start();
     for era in ["legacy", "modern"] {
@@ -123,13 +159,4 @@ pub(super) fn run_session(project: &Project, binary: &Path, client: &str, user: 
     let server = json!({ "command": binary, "args": ["--allow-writes"] });
     let session = json!({ "client": client, "server": server, "user": user, "calls": calls });
     run(node(project).arg("session.mts").arg(session.to_string())).exits(0).json()
-}
-
-fn node(project: &Project) -> Command {
-    project.program(installed().join("node/bin/node"))
-}
-
-fn installed() -> PathBuf {
-    let folder = env::var_os("MCPGEN_CLIENTS").expect("run .ci/install-clients FOLDER, then set MCPGEN_CLIENTS=FOLDER");
-    path::absolute(folder).unwrap()
 }

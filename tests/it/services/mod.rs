@@ -3,6 +3,7 @@
 mod alertmanager;
 mod gitea;
 mod oidc;
+mod replicas;
 
 use std::process::Command;
 

@@ -8,6 +8,8 @@
 //! assert_eq!(upstream.lines(), ["GET /orders/7"]);
 //! ```
 
+pub mod clients;
+
 pub use mcpgen_demo::harness::*;
 
 /// A temporary folder with this spec and these intents; empty intents mean no file.

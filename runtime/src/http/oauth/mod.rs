@@ -111,16 +111,23 @@ impl Resource {
 
     fn validation(&self, algorithm: Algorithm, issuer: &str) -> Validation {
         let mut validation = Validation::new(algorithm);
-        validation.set_required_spec_claims(&["iss", "aud", "exp"]);
+        validation.set_required_spec_claims(&["iss", "aud"]);
         validation.set_issuer(&[issuer]);
         validation.set_audience(&[&self.settings.audience]);
-        (validation.validate_nbf, validation.leeway) = (true, LEEWAY_SECONDS);
+        // `admit` checks the times. With exact numbers in `serde_json`, the library cannot read one with a fraction.
+        (validation.validate_exp, validation.validate_nbf) = (false, false);
         validation
     }
 
     fn admit(&self, issuer: &str, claims: &Value, key: &Arc<Key>) -> Result<(Caller, Validity), Refusal> {
-        let validity =
-            Validity { expires: claims["exp"].as_f64().unwrap_or_default() as u64, key: Arc::downgrade(key) };
+        let time = |name| {
+            let seconds = claims[name].as_f64().map(|seconds| seconds as u64);
+            seconds.ok_or_else(|| self.invalid(&format!("has no valid `{name}` claim")))
+        };
+        if claims.get("nbf").is_some() && time("nbf")? > jsonwebtoken::get_current_timestamp() + LEEWAY_SECONDS {
+            return Err(self.invalid("is not valid yet"));
+        }
+        let validity = Validity { expires: time("exp")?, key: Arc::downgrade(key) };
         let subject = claims["sub"].as_str().filter(|subject| !subject.is_empty());
         let subject = subject.ok_or_else(|| self.invalid("has no valid `sub` claim"))?;
         if !validity.holds() {
@@ -142,8 +149,6 @@ impl Resource {
 
     fn describe(&self, fault: ErrorKind) -> String {
         match fault {
-            ErrorKind::ExpiredSignature => "has expired".into(),
-            ErrorKind::ImmatureSignature => "is not valid yet".into(),
             ErrorKind::InvalidIssuer => format!("is not from the issuer {} (--issuer)", self.settings.issuer),
             ErrorKind::InvalidAudience => {
                 format!("is not for the audience {} (--public-url or --audience)", self.settings.audience)
