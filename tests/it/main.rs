@@ -3,6 +3,7 @@
 mod authoring;
 mod bind;
 mod cli;
+mod conformance;
 mod damaged;
 mod delivery;
 mod diff;

@@ -42,7 +42,7 @@ fn costs(bench: &Bench, stage: &Stage) -> Result<()> {
         command.env(name, value);
         command
     };
-    let setups: [(&str, &dyn Fn() -> Command, Vec<String>); 5] = [
+    let setups: [(_, &dyn Fn() -> Command, _); 5] = [
         ("No authentication", &|| stage.command(), Vec::new()),
         ("A shared token", &|| with("WORKLOAD_MCP_TOKEN", SHARED_TOKEN), vec![SHARED_TOKEN.into()]),
         ("OAuth, a token seen before", &|| stage.behind_oauth(), stage.tokens(CALLERS)),
@@ -69,13 +69,17 @@ fn costs(bench: &Bench, stage: &Stage) -> Result<()> {
 /// The driver fails on any status but 200 and on any answer but the right one.
 fn crowd(bench: &Bench, stage: &Stage) -> Result<()> {
     let (mut driver, exchange) = stage.start(stage.behind_oauth(), stage.tokens(CALLERS))?;
-    table(&format!("{CALLERS} callers at once, behind OAuth"), &["Seconds", "Calls so far", "Calls a second", "Peak MB"]);
+    table(
+        &format!("{CALLERS} callers at once, behind OAuth"),
+        &["Seconds", "Calls so far", "Calls a second", "Peak MB"],
+    );
     let (began, earlier_requests) = (Instant::now(), stage.upstream.requests());
     let (mut total, mut peaks) = (0, Vec::new());
     for _ in 0..4 {
         let quarter = Instant::now();
         let calls = driver.repeat(&exchange, CALLERS, Duration::from_secs(bench.crowd_seconds) / 4)?;
-        let (rate, peak) = (f64::from(calls) / quarter.elapsed().as_secs_f64(), usage::peak_megabytes(driver.process_id())?);
+        let (rate, peak) =
+            (f64::from(calls) / quarter.elapsed().as_secs_f64(), usage::peak_megabytes(driver.process_id())?);
         total += u64::from(calls);
         peaks.push(peak);
         row(&[began.elapsed().as_secs().to_string(), total.to_string(), format!("{rate:.0}"), format!("{peak:.1}")]);

@@ -10,7 +10,7 @@ mod tests;
 #[rustfmt::skip]
 mod tools;
 
-use mcpgen_runtime::plan::{Api, Plan, Scheme};
+use mcpgen_runtime::plan::{Api, Grant, OAuth, Plan, Scheme};
 
 /// The server: its upstream APIs and its tools.
 #[rustfmt::skip]
@@ -18,7 +18,15 @@ pub fn plan() -> Plan {
     Plan::new("contacts", "0.1.0")
         .instructions("The user's own address book.")
         .api(
-            Api::main().base_url("http://127.0.0.1:8104").scheme(Scheme::bearer("token")),
+            Api::main()
+                .base_url("http://127.0.0.1:8104")
+                .scheme(
+                    Scheme::oauth2(
+                        "token",
+                        OAuth::new(Grant::TokenExchange)
+                            .token_url("http://127.0.0.1:8105/token"),
+                    ),
+                ),
         )
         .tools(tools::LISTED)
 }

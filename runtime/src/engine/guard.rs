@@ -101,10 +101,22 @@ impl Engine {
                             }
                             Err(stop) => stop,
                         },
-                        Consent::Unavailable => Stop::Failed(format!(
-                            "This needs a person's confirmation, and this client cannot ask for one: {question}\n\
-                             Use a client that supports elicitation."
-                        )),
+                        Consent::Unavailable => {
+                            let prose = format!(
+                                "This needs a person's confirmation, and this client cannot ask for one: {question}\n\
+                                 Use a client that supports elicitation. {}",
+                                writer.report()
+                            );
+                            return Err(Failure::new(FailureKind::CannotAsk, prose));
+                        }
+                        Consent::Deferred(_) if token_failed => {
+                            let prose = format!(
+                                "The confirmation is not valid: it has expired, was already used, or belongs to another \
+                                 call. Call again without it, and the user is asked anew. {}",
+                                writer.report()
+                            );
+                            return Err(Failure::new(FailureKind::InvalidState, prose));
+                        }
                         Consent::Token | Consent::Deferred(_) => {
                             match tokens::issue(self.store()?, &token_holder, &approvals).await {
                                 Ok(token) if matches!(context.consent, Consent::Token) => {

@@ -102,10 +102,14 @@ pub enum FailureKind {
     /// A resource or a prompt.
     NotFound,
     InvalidArguments,
+    /// The state of a question that was put by [`Outcome::Ask`] did not come back as it was given, or came too late.
+    InvalidState,
     Forbidden,
     RateLimited,
     Duplicate,
     Declined,
+    /// Only a person may confirm, and the client cannot ask one.
+    CannotAsk,
     /// Ends with a token, which must reach the agent as it is.
     NeedsConfirmation,
     Cancelled,
@@ -118,7 +122,7 @@ impl FailureKind {
         match self {
             Self::UnknownTool => "unknown_tool",
             Self::NotFound => "not_found",
-            Self::InvalidArguments => "invalid_arguments",
+            Self::InvalidArguments | Self::InvalidState => "invalid_arguments",
             Self::Forbidden => "forbidden",
             Self::RateLimited => "rate_limited",
             Self::Duplicate => "duplicate",
@@ -126,7 +130,7 @@ impl FailureKind {
             Self::NeedsConfirmation => "needs_confirmation",
             Self::Cancelled => "cancelled",
             Self::UnknownOutcome => "unknown_outcome",
-            Self::Failed => "failed",
+            Self::CannotAsk | Self::Failed => "failed",
         }
     }
 }

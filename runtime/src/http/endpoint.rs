@@ -23,6 +23,7 @@ use super::sessions::Sessions;
 use super::{Settings, body, plain};
 use crate::engine::{Caller, lock};
 use crate::server::cancel::{InFlight, Registration};
+use crate::plan::Tool;
 use crate::server::direct::PlainRead;
 use crate::server::{self, Admission, Server};
 
@@ -111,16 +112,27 @@ impl Endpoint {
     }
 
     fn audited(&self, refusal: Refusal, caller: Option<&Caller>, message: &Value) -> Refusal {
-        let tool = called_tool(message).unwrap_or_default();
+        let tool = self.wanted(message).map(|tool| tool.name.as_str()).or(called_tool(message)).unwrap_or_default();
         self.server.engine().audit_refusal(caller, tool, &message["params"]["arguments"], refusal.outcome());
         refusal
     }
 
     /// Only here can a lack of scopes become the 403 on which a client signs in again.
     fn check_scopes(&self, caller: &Caller, message: &Value) -> Result<(), Refusal> {
-        let tool = called_tool(message).and_then(|name| self.server.engine().enabled_tool(name));
-        let (Some(resource), Some(tool)) = (self.callers.resource(), tool) else { return Ok(()) };
+        let Some(resource) = self.callers.resource() else { return Ok(()) };
+        let Some(tool) = self.wanted(message) else { return Ok(()) };
         caller.require_scopes(tool).map_err(|failure| resource.ask_for_scopes(failure.prose, &tool.scopes))
+    }
+
+    /// The tool that the message would run, or the one behind its resource or prompt.
+    fn wanted(&self, message: &Value) -> Option<&Tool> {
+        let (engine, params) = (self.server.engine(), &message["params"]);
+        match message["method"].as_str()? {
+            "tools/call" => engine.enabled_tool(params["name"].as_str()?),
+            "resources/read" => engine.resource_tool(params["uri"].as_str()?),
+            "prompts/get" => engine.prompt_tool(params["name"].as_str()?),
+            _ => None,
+        }
     }
 
     fn session(&self, headers: &HeaderMap, caller: &Caller) -> Result<Option<String>, Refusal> {

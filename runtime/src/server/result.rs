@@ -2,7 +2,7 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use rmcp::ErrorData;
-use rmcp::model::{CallToolResponse, CallToolResult, ContentBlock, Implementation, MetaObject, ResourceContents};
+use rmcp::model::{CallToolResponse, CallToolResult, ContentBlock, ErrorCode, Implementation, MetaObject, ResourceContents};
 
 use crate::answer::{Answer, Attachment};
 use crate::engine::{Failure, FailureKind, Outcome};
@@ -15,8 +15,12 @@ const IMAGE_TYPES: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/w
 pub(super) fn response(outcome: Outcome, server: Option<Implementation>) -> Result<CallToolResponse, ErrorData> {
     let meta = server.map(naming);
     match outcome {
-        Outcome::Failed(Failure { kind: FailureKind::UnknownTool, prose }) => {
+        Outcome::Failed(Failure { kind: FailureKind::UnknownTool | FailureKind::InvalidState, prose }) => {
             Err(ErrorData::invalid_params(prose, None))
+        }
+        Outcome::Failed(Failure { kind: FailureKind::CannotAsk, prose }) if meta.is_some() => {
+            let needed = serde_json::json!({ "requiredCapabilities": { "elicitation": {} } });
+            Err(ErrorData::new(ErrorCode::MISSING_REQUIRED_CLIENT_CAPABILITY, prose, Some(needed)))
         }
         Outcome::Ask { question, token } => {
             let mut result = super::consent::input_required(question, token);

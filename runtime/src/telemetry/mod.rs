@@ -77,10 +77,10 @@ impl Span {
         }))
     }
 
-    /// `name` gives the tool or resource, if it is one of the Plan's.
+    /// `name` gives the tool, resource or prompt, if it is one of the Plan's.
     pub fn of_call<'n>(method: &'static str, name: impl FnOnce() -> Option<&'n str>, call_id: &str) -> Self {
         Self(TELEMETRY.get().map(|telemetry| {
-            let (name, key) = (name(), if method == "tools/call" { "gen_ai.tool.name" } else { "mcpgen.resource" });
+            let (name, key) = (name(), if method == "tools/call" { "gen_ai.tool.name" } else { "mcpgen.name" });
             let mut attributes = vec![KeyValue::new("mcp.method.name", method)];
             attributes.extend(name.map(|name| KeyValue::new(key, name.to_owned())));
             let title = name.map_or_else(|| method.to_owned(), |name| format!("{method} {name}"));

@@ -120,7 +120,7 @@ fn a_decline_writes_nothing() {
 }
 
 #[test]
-fn a_forged_answer_is_asked_again() {
+fn a_forged_answer_is_refused() {
     let upstream = Upstream::always(json!(1));
     let project = shop(&upstream, DELETE);
     let forged = json!({
@@ -130,8 +130,8 @@ fn a_forged_answer_is_asked_again() {
         "inputResponses": { "confirm": { "action": "accept" } },
     });
     assert_eq!(
-        project.serve_to(Era::Modern.declining(), WRITES).result("tools/call", forged)["resultType"],
-        "input_required"
+        project.serve_to(Era::Modern.declining(), WRITES).request("tools/call", forged)["error"]["code"],
+        -32602
     );
     assert!(upstream.lines().is_empty());
 }

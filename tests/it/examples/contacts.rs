@@ -53,7 +53,8 @@ fn behind_oauth_each_user_reads_their_own_book_and_writes_with_a_scope() {
     create("Ada Lovelace", "not an address").error().says("email");
     create("Ada Lovelace", "ada@example.com").ok().says("Added Ada Lovelace <ada@example.com> as p-006.");
     create("Ada King", "ada@example.com").error().says("ada@example.com is already in the address book.");
-    let [hers, his] = [alice, bob].map(|user| column(&user.call("list_contacts", json!({ "search": "DA" })), "full_name"));
+    let [hers, his] =
+        [alice, bob].map(|user| column(&user.call("list_contacts", json!({ "search": "DA" })), "full_name"));
     assert_eq!([hers, his], [json!(["Ada Lovelace"]), json!(["Ingrid Dahl"])]);
 }
 

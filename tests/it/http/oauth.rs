@@ -126,6 +126,30 @@ fn a_missing_scope_gets_403_and_a_broader_one_may_stand_in() {
 }
 
 #[test]
+fn resources_and_prompts_have_their_scopes_checked_too() {
+    let (issuer, upstream) = (Issuer::start(), Upstream::always(json!(1)));
+    let intents = "resources.thing = { uri = 'shop://things/{id}', call = 'getThing', scopes = ['r'] }\n\
+                   prompts.greet = { text = 'Greet {{ $caller.sub }}.', scopes = ['p'] }";
+    let project = project(include_str!("../engine/shop.yaml"), &format!("server.name = 'shop'\n{intents}"));
+    let project = project.env("SHOP_BASE_URL", upstream.url());
+    let server = listen_behind(&issuer, &project, &[]);
+    let requests =
+        [("resources/read", json!({ "uri": "shop://things/a" })), ("prompts/get", json!({ "name": "greet" }))];
+    for era in Era::BOTH {
+        let client = remote(&server, era);
+        assert!(refused(client.send("prompts/list", json!({})), 401, "Sign in").ends_with(r#"scope="p r""#));
+        for (method, params) in requests.clone() {
+            refused(client.bearing(&issuer.token("ann", "")).send(method, params), 403, "needs the scopes");
+        }
+    }
+    assert_eq!(audited(&server, 6, "tool").as_array().unwrap()[1..3], ["resources.thing", "prompts.greet"]);
+    assert_eq!(upstream.lines(), [""; 0]);
+    let client = remote(&server, Era::Modern).bearing(&issuer.token("ann", "p r"));
+    let [thing, greeting] = requests.map(|(method, params)| client.result(method, params));
+    assert_eq!([&thing["cacheScope"], &greeting["messages"][0]["content"]["text"]], ["private", "Greet ann."]);
+}
+
+#[test]
 fn the_issuer_is_found_by_either_standard() {
     let upstream = Upstream::always(json!(1));
     let project = shop(&upstream, "");

@@ -67,6 +67,21 @@ fn a_modern_client_confirms_by_repeating_the_call() {
 }
 
 #[test]
+fn a_modern_client_that_cannot_ask_a_person_is_told_the_capability() {
+    let upstream = Upstream::always(json!(1));
+    let project = shop(&upstream, "");
+    let server = listen(&project, &["--confirm", "human"]);
+    let response = remote(&server, Era::Modern).attempt("delete", id("a"));
+    assert_eq!(response.status(), 400);
+    let error = last_message(response)["error"].take();
+    assert_eq!(
+        [&error["code"], &error["data"]["requiredCapabilities"]],
+        [&json!(-32021), &json!({ "elicitation": {} })]
+    );
+    assert_eq!(upstream.lines(), [""; 0]);
+}
+
+#[test]
 fn only_a_legacy_client_that_may_be_asked_gets_a_session() {
     let upstream = Upstream::always(json!(1));
     let project = shop(&upstream, "");

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::http::{Remote, id, listen, messages, remote, shop};
+use crate::http::{Remote, id, last_message, listen, messages, remote, shop};
 use crate::support::*;
 
 const PASSWORD: &str = "the-stores-password";
@@ -31,7 +31,8 @@ impl Cluster {
         let valkey = Some(valkey(&project, valkey_port, DURABLE));
         let project = project.env("SHOP_MCP_STORE", store(PASSWORD, valkey_port));
         let replicas = Vec::from([(); 3].map(|()| listen(&project, &["--rate", rate])));
-        let servers: String = replicas.iter().map(|replica| format!("server {} max_fails=0;", replica.address)).collect();
+        let servers: String =
+            replicas.iter().map(|replica| format!("server {} max_fails=0;", replica.address)).collect();
         let port = free_port();
         let configuration = include_str!("nginx.conf").replace("SERVERS", &servers).replace("PORT", &port.to_string());
         project.write("nginx.conf", configuration);
@@ -91,7 +92,7 @@ fn a_confirmation_begun_on_one_replica_ends_on_another_and_no_third() {
     call["requestState"] = client.result("tools/call", call.clone())["requestState"].take();
     call["inputResponses"] = json!({ "confirm": { "action": "accept" } });
     assert_eq!(client.result("tools/call", call.clone())["isError"], false);
-    assert_eq!(client.result("tools/call", call)["resultType"], "input_required");
+    assert_eq!(last_message(client.send("tools/call", call))["error"]["code"], -32602);
     assert_eq!(cluster.shares(3), [1, 1, 1]);
 
     let legacy = Remote::new(client.url, Era::Legacy);
@@ -105,12 +106,17 @@ fn a_confirmation_begun_on_one_replica_ends_on_another_and_no_third() {
 #[ignore = "needs valkey-server and nginx on PATH"]
 fn each_rate_limit_holds_across_replicas() {
     let scarce = "[tools.scarce]\ndescription = 'Limited.'\ncall = 'getThing'\nrate = '4/h'";
-    for (flag, intents, tool) in [("4/h", "", "get"), ("off", scarce, "scarce"), ("off", "[api]\nrate = '4/h'", "get")] {
+    for (flag, intents, tool) in [("4/h", "", "get"), ("off", scarce, "scarce"), ("off", "[api]\nrate = '4/h'", "get")]
+    {
         let upstream = Upstream::always(json!(1));
         let cluster = Cluster::start(shop(&upstream, intents), flag);
         for call in 0..9 {
             let answer = cluster.client.call(tool, id("a"));
-            if call < 4 { answer.ok() } else { answer.error().says("rate limit of 4/h") };
+            if call < 4 {
+                answer.ok()
+            } else {
+                answer.error().says("rate limit of 4/h")
+            };
         }
         assert_eq!((upstream.lines().len(), cluster.shares(9)), (4, vec![3, 3, 3]));
     }
@@ -207,7 +213,8 @@ fn a_store_that_could_forget_or_that_refuses_the_password_is_reported() {
     let (upstream, port) = (Upstream::always(json!(1)), free_port());
     let project = shop(&upstream, "");
     let _valkey = valkey(&project, port, &[]);
-    listen(&project, &["--store", &store(PASSWORD, port)]).wait_for_stderr("set `appendonly yes`, `appendfsync always`");
+    listen(&project, &["--store", &store(PASSWORD, port)])
+        .wait_for_stderr("set `appendonly yes`, `appendfsync always`");
 
     let server = listen(&project, &["--store", &store("a-wrong-password", port)]);
     server.wait_for_stderr("cannot be used");

@@ -66,6 +66,12 @@ impl Engine {
         !self.provided.prompts.is_empty()
     }
 
+    /// The tools behind them.
+    pub fn provided_tools(&self) -> impl Iterator<Item = &Tool> {
+        let resources = self.provided.resources.iter().map(|resource| &resource.read);
+        resources.chain(self.provided.prompts.values()).map(|entry| &entry.tool)
+    }
+
     /// Runs one entry and audits it. `finish` turns the uncut result into the answer, and gives its size in bytes.
     async fn provide<T>(
         &self,

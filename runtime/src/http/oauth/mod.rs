@@ -26,7 +26,7 @@ const LEEWAY_SECONDS: u64 = 30;
 pub(super) struct Resource {
     settings: OAuthSettings,
     metadata_url: String,
-    /// Those that the offered tools need.
+    /// Those that the offered tools, resources and prompts need.
     scopes: Vec<String>,
     issuer: Arc<Issuer>,
 }
@@ -48,7 +48,8 @@ impl Resource {
     pub fn new(settings: OAuthSettings, engine: &Engine) -> Self {
         signatures::install();
         let resource = &settings.resource;
-        let scopes: BTreeSet<_> = engine.enabled_tools().flat_map(|tool| tool.scopes.iter().cloned()).collect();
+        let tools = engine.enabled_tools().chain(engine.provided_tools());
+        let scopes: BTreeSet<_> = tools.flat_map(|tool| tool.scopes.iter().cloned()).collect();
         Self {
             metadata_url: format!("{}{METADATA_PATH}{}", resource.origin().ascii_serialization(), resource.path()),
             scopes: scopes.into_iter().filter(|scope| scope != "offline_access").collect(),
