@@ -26,9 +26,10 @@ fn it_builds_locked_passes_the_linters_and_breaks_only_on_changes_that_concern_a
         if output.status.success() { Ok(()) } else { Err(said) }
     };
     let clippy = "clippy --locked --all-targets -- --deny warnings";
+    let lean = "clippy --locked --no-default-features -- --deny warnings";
     project.run("build", &["--out", "out"]).exits(0);
     project.write("out/src/handlers/restock.rs", RESTOCK);
-    for command in ["fmt --check", clippy, "build --locked"] {
+    for command in ["fmt --check", clippy, lean, "build --locked"] {
         cargo(command).unwrap_or_else(|said| panic!("cargo {command}:\n{said}"));
     }
 

@@ -22,8 +22,8 @@ use super::refusal::Refusal;
 use super::sessions::Sessions;
 use super::{Settings, body, plain};
 use crate::engine::{Caller, lock};
-use crate::server::cancel::{InFlight, Registration};
 use crate::plan::Tool;
+use crate::server::cancel::{InFlight, Registration};
 use crate::server::direct::PlainRead;
 use crate::server::{self, Admission, Server};
 

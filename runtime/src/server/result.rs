@@ -2,7 +2,9 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use rmcp::ErrorData;
-use rmcp::model::{CallToolResponse, CallToolResult, ContentBlock, ErrorCode, Implementation, MetaObject, ResourceContents};
+use rmcp::model::{
+    CallToolResponse, CallToolResult, ContentBlock, ErrorCode, Implementation, MetaObject, ResourceContents,
+};
 
 use crate::answer::{Answer, Attachment};
 use crate::engine::{Failure, FailureKind, Outcome};

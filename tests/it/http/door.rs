@@ -85,3 +85,17 @@ fn a_request_past_the_size_limit_is_refused() {
     assert_eq!(upstream.lines(), [""; 0]);
     client.call("order", order(1_000_000)).ok();
 }
+
+/// The scripted upstream accepts the store's connection, and waits for ever for HTTP.
+#[test]
+fn a_store_that_never_answers_stops_writes_and_not_reads() {
+    let (upstream, mute) = (Upstream::always(json!(1)), Upstream::always(json!(1)));
+    let project = shop(&upstream, "");
+    let server = listen(&project, &["--store", &mute.url().replace("http", "redis"), "--rate", "2/h"]);
+    let client = remote(&server, Era::Modern);
+    client.call("order", id("a")).error().says("Nothing was sent").says("write ledger");
+    client.call("get", id("a")).ok();
+    client.call("get", id("a")).error().says("rate limit");
+    assert_eq!(upstream.lines(), ["GET /things/a"]);
+    assert_eq!(get(&server, "/readyz").status(), 200);
+}

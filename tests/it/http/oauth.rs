@@ -89,6 +89,27 @@ fn no_faulty_token_reaches_the_upstream_or_the_log() {
     assert!(faulty.iter().map(|(token, _)| token).chain([&good]).all(|token| !log.contains(token)), "{log}");
 }
 
+/// Another library, `jose`, signed these tokens. They have no claims, which is noticed only after a good signature.
+#[test]
+fn each_algorithms_signature_is_verified() {
+    let signers: Vec<Value> = serde_json::from_str(include_str!("signed.json")).unwrap();
+    let keys: Value = signers.iter().map(|signer| signer["key"].clone()).collect();
+    let issuer = Upstream::start(move |request| {
+        let url = format!("http://{}", request.header("host").unwrap());
+        Reply::json(json!({ "issuer": url, "jwks_uri": url, "keys": keys }))
+    });
+    let project = shop(&issuer, "");
+    let server = listen(&project, &["--issuer", &issuer.url(), "--public-url", Issuer::AUDIENCE]);
+    let tokens: Vec<_> = signers.iter().flat_map(|signer| signer["tokens"].as_array().unwrap()).collect();
+    assert_eq!(tokens.len(), 9);
+    for token in tokens.into_iter().filter_map(Value::as_str) {
+        let altered = token.replace(".e30.", &format!(".{}.", BASE64.encode("{ }")));
+        for (token, why) in [(token, "has no valid"), (&altered, "not signed by")] {
+            refused(remote(&server, Era::Modern).bearing(token).attempt("get", id("a")), 401, why);
+        }
+    }
+}
+
 #[test]
 fn a_token_that_was_accepted_stops_at_its_expiry() {
     let (issuer, upstream) = (Issuer::start(), Upstream::always(json!(1)));
