@@ -128,7 +128,7 @@ fn a_bundle_holds_the_program_and_a_form_for_its_variables() {
 #[cfg(unix)]
 #[ignore = "needs MCPGEN_CLIENTS"]
 fn the_official_tool_validates_and_unpacks_a_bundle_that_then_answers() {
-    let clients = fs::canonicalize(std::env::var_os("MCPGEN_CLIENTS").expect("MCPGEN_CLIENTS")).unwrap();
+    let clients = clients::installed();
     let (upstream, project) = (Upstream::always(json!({ "items": [] })), project(SPEC, INTENTS));
     // Compressing the real program takes long in an unoptimised build, so a link to it stands in once unpacked.
     project.write("program", "\x7fELF");

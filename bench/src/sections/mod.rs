@@ -1,8 +1,8 @@
 //! One file per feature measured. To add one, write its `run` and list it here.
 
 mod build;
-mod checker;
 mod callers;
+mod checker;
 mod compile;
 mod composed;
 mod diff;

@@ -171,7 +171,7 @@ fn under_load(kill: impl FnOnce(&mut Cluster), mend: impl FnOnce(&mut Cluster)) 
     let mut cluster = Cluster::start(shop(&upstream, ""), "off");
     let (client, is_over) = (cluster.client.clone(), AtomicBool::new(false));
     let write = |writer| {
-        let keys = (0..).map(|turn| format!("{writer}-{turn}")).take_while(|_| !is_over.load(SeqCst));
+        let keys = (0..10_000).map(|turn| format!("{writer}-{turn}")).take_while(|_| !is_over.load(SeqCst));
         keys.map(|key| (format!("POST /orders/{key}"), insist(&client, &key))).collect::<Vec<_>>()
     };
     let answers: Vec<_> = thread::scope(|scope| {
