@@ -174,7 +174,7 @@ fn used(node: &Node) -> Step {
 
 fn step(name: Text, node: &Node, layer: usize) -> Step {
     let table = node.entries();
-    let statuses = |nodes: &[Node]| nodes.iter().filter_map(|node| node.integer()?.try_into().ok()).collect();
+    let statuses = |nodes: &[Node]| nodes.iter().filter_map(|node| u16::try_from(node.integer()?).ok()).collect();
     Step {
         name,
         keys: table.keys(),
