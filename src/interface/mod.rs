@@ -7,8 +7,9 @@ use mcpgen_runtime::plan::{Call, Jq, Tool};
 use mcpgen_runtime::upstream::media::{self, Kind};
 
 use self::parts::Parts;
-use self::reader::{Definitions, Reader};
+use self::reader::Reader;
 use crate::bind::{self, Bound, BoundTool, Target};
+use crate::shape::Definitions;
 
 #[derive(Clone, Debug)]
 pub struct Interface {

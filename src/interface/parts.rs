@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 use mcpgen_runtime::schema::{allowed_values, definition_name, has_type, types};
 use serde_json::{Map, Value};
 
-use super::reader::Definitions;
+use crate::shape::{Definitions, list};
 
 type Node = Map<String, Value>;
 
@@ -135,8 +135,4 @@ fn kinds(node: &Node) -> BTreeSet<&str> {
         _ if has("items") => BTreeSet::from(["array"]),
         _ => BTreeSet::new(),
     }
-}
-
-fn list<'a>(node: &'a Node, keyword: &str) -> &'a [Value] {
-    node.get(keyword).and_then(Value::as_array).map_or(&[], Vec::as_slice)
 }

@@ -7,7 +7,6 @@ use serde_json::{Map, Value};
 
 use super::parts::Parts;
 use super::{Definition, Field, Form, Role, Type};
-use crate::spec::Schemas;
 
 /// In some specs every schema leads to every other. What lies deeper than this, or past so many, is any value.
 const MAX_DEPTH: usize = 8;
@@ -15,22 +14,6 @@ const MAX_TYPES_PER_ROOT: usize = 200;
 
 /// Keywords under which an argument may have fields that a record would drop.
 const OPENING: [&str; 4] = ["additionalProperties", "patternProperties", "then", "dependentSchemas"];
-
-/// Where `$ref`s lead.
-#[derive(Clone, Copy)]
-pub enum Definitions<'a> {
-    Spec(&'a Schemas),
-    Plan(&'a Value),
-}
-
-impl<'a> Definitions<'a> {
-    pub fn get(self, name: &str) -> Option<&'a Value> {
-        match self {
-            Self::Spec(schemas) => schemas.get(name),
-            Self::Plan(schemas) => schemas.get(name),
-        }
-    }
-}
 
 type Address = *const Map<String, Value>;
 

@@ -24,6 +24,15 @@ pub enum Definitions<'a> {
     Plan(&'a Value),
 }
 
+impl<'a> Definitions<'a> {
+    pub fn get(self, name: &str) -> Option<&'a Value> {
+        match self {
+            Self::Spec(schemas) => schemas.get(name),
+            Self::Plan(schemas) => schemas.get(name),
+        }
+    }
+}
+
 /// A place in the reply of a tool's step.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Origin {
@@ -112,11 +121,7 @@ impl<'a> Reader<'a> {
 
     /// Takes `{ "$ref": … }`, or the reference itself.
     fn target(&self, schema: &Value) -> Option<&'a Value> {
-        let name = definition_name(schema.get("$ref").unwrap_or(schema))?;
-        match self.definitions {
-            Definitions::Spec(schemas) => schemas.get(name),
-            Definitions::Plan(schemas) => schemas.get(name),
-        }
+        self.definitions.get(definition_name(schema.get("$ref").unwrap_or(schema))?)
     }
 
     fn variant(&mut self, nodes: Vec<&'a Node>, origin: &Option<Origin>, depth: usize) -> Shape<'a> {
@@ -242,6 +247,7 @@ fn listed_values(node: &Node) -> Option<&[Value]> {
     node.get("const").map(std::slice::from_ref).or_else(|| Some(list(node, "enum")).filter(|values| !values.is_empty()))
 }
 
-fn list<'a>(node: &'a Node, keyword: &str) -> &'a [Value] {
+/// The elements of a keyword that holds a list.
+pub fn list<'a>(node: &'a Node, keyword: &str) -> &'a [Value] {
     node.get(keyword).and_then(Value::as_array).map_or(&[], Vec::as_slice)
 }

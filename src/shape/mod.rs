@@ -19,6 +19,7 @@ mod tool;
 use mcpgen_runtime::jq::syntax;
 use mcpgen_runtime::plan::Action;
 
+pub(crate) use self::declared::{Definitions, list};
 pub use self::outline::Outline;
 pub use self::read::FieldRead;
 use crate::bind::Bound;
