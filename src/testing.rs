@@ -91,7 +91,10 @@ fn read(path: &Text) -> Result<(String, Fixture), Diagnostic> {
     let source = source::read(&path.path()).map_err(|fault| fault.fix(&record))?;
     let fixture = Fixture::parse(&source.text)
         .map_err(|why| Diagnostic::error("invalid-fixture", format!("{} {why}", path.value)).fix(record))?;
-    Ok((source.text.clone(), fixture))
+    // The crate gets a copy, which should not change with the way that an editor saves the file.
+    let copy =
+        serde_json::from_str::<Value>(&source.text).map_or_else(|_| source.text.clone(), |it| format!("{it:#}\n"));
+    Ok((copy, fixture))
 }
 
 /// Real APIs stray from their specs, so a difference is an error only in what the tool reads.
@@ -133,7 +136,7 @@ impl Schemas {
         let compile = || {
             let keys = [status.to_string(), "2XX".into(), "default".into()];
             let reply = keys.iter().find_map(|key| target.operation.replies.iter().find(|it| it.status == *key))?;
-            let media = reply.content.iter().find(|media| media.media_type.contains("json"))?;
+            let media = reply.content.iter().find(|media| media.may_be_json())?;
             let definitions = definitions.entry(target.plan.api.clone()).or_insert_with(|| json!(target.api.schemas));
             Validator::new(&json!({ "properties": { "body": media.schema } }), definitions).ok()
         };

@@ -28,8 +28,14 @@ enum Form {
 
 /// `None` when the spec lists no media type.
 pub(super) fn draft<'a>(body: &'a RequestBody, enforcer: &mut Enforcer<'a>) -> Result<Option<Draft>, String> {
-    let Some(media) = body.content.iter().min_by_key(|media| Kind::of(&media.media_type)) else { return Ok(None) };
+    let Some(mut media) = body.content.iter().min_by_key(|media| Kind::of(&media.media_type)) else { return Ok(None) };
     let mut schema = enforcer.enforce(&media.schema, "body")?;
+    // Frameworks list every type that they parse under one schema, though only multipart can carry its file.
+    if let Some(multipart) = body.content.iter().find(|media| Kind::of(&media.media_type) == Kind::Multipart)
+        && files::requires_file(&schema, enforcer)
+    {
+        (media, schema) = (multipart, enforcer.enforce(&multipart.schema, "body")?);
+    }
     let kind = Kind::of(&media.media_type);
     let is_file = kind == Kind::Binary || files::is_binary(enforcer.resolve(&schema));
     let mut encodings = if matches!(kind, Kind::Form | Kind::Multipart) { media.encodings.clone() } else { Vec::new() };

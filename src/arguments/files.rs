@@ -29,6 +29,13 @@ pub(super) fn is_binary(schema: &Value) -> bool {
         || schema["contentMediaType"].as_str().is_some_and(is_raw)
 }
 
+/// Whether an object cannot do without a field of raw bytes.
+pub(super) fn requires_file(body: &Value, enforcer: &Enforcer) -> bool {
+    let body = enforcer.resolve(body);
+    let mut fields = super::enforce::required_names(body).map(|name| enforcer.resolve(&body["properties"][name]));
+    fields.any(|field| is_binary(field) || is_binary(enforcer.resolve(&field["items"])))
+}
+
 /// Rewrites the file fields of a multipart body, in each of its variants, and gives their names.
 pub(super) fn replace_fields(body: &mut Value, encodings: &[Encoding], enforcer: &Enforcer) -> IndexSet<String> {
     let mut names = IndexSet::new();

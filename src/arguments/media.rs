@@ -1,5 +1,7 @@
 //! Sorts media types by how well arguments can be written in them.
 
+use mcpgen_runtime::upstream::media;
+
 /// Best first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Kind {
@@ -18,22 +20,15 @@ pub(super) enum Kind {
 
 impl Kind {
     pub fn of(media_type: &str) -> Self {
-        let essence = media_type.split(';').next().unwrap_or_default().trim().to_ascii_lowercase();
-        let is_text = |name: &str| {
-            name.starts_with("text/")
-                || ["/xml", "+xml", "yaml", "ndjson", "jsonl", "json-seq", "graphql", "sql", "jwt", "toml"]
-                    .iter()
-                    .any(|ending| name.ends_with(ending))
-        };
-        match essence.as_str() {
-            "application/json" if !media_type.contains("stream=") => Self::Json,
-            "application/json-patch+json" => Self::JsonPatch,
-            "application/x-www-form-urlencoded" => Self::Form,
-            "*/*" | "application/*" | "application/*+json" => Self::Wildcard,
-            name if name.ends_with("/json") || name.ends_with("+json") => Self::JsonDialect,
-            name if name.starts_with("multipart/") => Self::Multipart,
-            name if is_text(name) => Self::Text,
-            _ => Self::Binary,
+        match (media::essence(media_type).to_ascii_lowercase().as_str(), media::kind(media_type)) {
+            ("application/json", _) if !media_type.contains("stream=") => Self::Json,
+            ("application/json-patch+json", _) => Self::JsonPatch,
+            ("*/*" | "application/*" | "application/*+json", _) => Self::Wildcard,
+            (_, media::Kind::Json) => Self::JsonDialect,
+            (_, media::Kind::Form) => Self::Form,
+            (_, media::Kind::Multipart) => Self::Multipart,
+            (_, media::Kind::Text) => Self::Text,
+            (_, media::Kind::Binary) => Self::Binary,
         }
     }
 

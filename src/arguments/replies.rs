@@ -12,12 +12,8 @@ use crate::spec::{self, Schemas};
 
 /// JSON alone where it is on offer, since expressions read nothing else.
 pub(super) fn accept(operation: &spec::Operation) -> Option<String> {
-    let has_success = operation.replies.iter().any(|reply| reply.status.starts_with('2'));
-    let replies = operation.replies.iter().filter(|reply| match has_success {
-        true => reply.status.starts_with('2'),
-        false => reply.status == "default",
-    });
-    let offered: IndexSet<_> = replies.flat_map(|reply| &reply.content).map(|media| media.media_type.trim()).collect();
+    let offered: IndexSet<_> =
+        operation.successes().flat_map(|reply| &reply.content).map(|media| media.media_type.trim()).collect();
     let is_header_text = |name: &&str| name.contains('/') && name.bytes().all(|byte| (b' '..=b'~').contains(&byte));
     let offered: Vec<_> = offered.into_iter().filter(is_header_text).collect();
     let json = offered.iter().filter(|name| Kind::of(name).is_json()).min_by_key(|name| Kind::of(name));

@@ -6,7 +6,7 @@ use mcpgen_runtime::plan::{Action, Call, Plan, Step, Tool};
 
 use super::access::of_method;
 use super::filter::Filters;
-use super::operations::{Operations, Service, route};
+use super::operations::{Operations, Service};
 use super::{Skipped, Target, input, names, step};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::intents::Expose;
@@ -112,7 +112,7 @@ pub fn description(operation: &spec::Operation) -> String {
     let [summary, details] =
         [&operation.summary, &operation.description].map(|text| text.as_deref().unwrap_or_default().trim());
     let mut text = match (summary, details) {
-        ("", "") => route(operation),
+        ("", "") => operation.route(),
         (_, "") => summary.to_owned(),
         _ if details.starts_with(summary.trim_end_matches('.')) => details.to_owned(),
         _ => format!("{summary}\n\n{details}"),

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use mcpgen_runtime::plan::Access;
 
 use super::access::is_read_method;
-use super::operations::{Operations, route};
+use super::operations::Operations;
 use crate::diagnostic::Diagnostic;
 use crate::intents::{Expose, Text};
 use crate::spec;
@@ -111,7 +111,7 @@ fn index<'o>(operations: impl Iterator<Item = &'o spec::Operation>, field: Field
     for (number, operation) in operations.enumerate() {
         let texts = match field {
             Field::Tag => operation.tags.clone(),
-            Field::Name => operation.id.iter().cloned().chain([route(operation)]).collect(),
+            Field::Name => operation.id.iter().cloned().chain([operation.route()]).collect(),
             Field::Path => vec![operation.path.clone()],
         };
         texts.into_iter().for_each(|text| index.entry(text).or_default().push(number));

@@ -45,7 +45,7 @@ impl<'a> Operations<'a> {
         let Some(spec) = spec else { return self.lost.push(api.name.clone()) };
         let mut by_name = HashMap::<_, Vec<_>>::new();
         for (index, operation) in spec.operations.iter().enumerate() {
-            for name in operation.id.iter().filter(|id| **id != route(operation)).cloned().chain([route(operation)]) {
+            for name in operation.id.iter().filter(|id| **id != operation.route()).cloned().chain([operation.route()]) {
                 by_name.entry(name).or_default().push(index);
             }
         }
@@ -94,7 +94,7 @@ impl<'a> Operations<'a> {
                 Err(reason) => unusable(&reason),
             },
             Some(indexes) => {
-                let routes: Vec<_> = indexes.iter().map(|&index| route(&service.spec.operations[index])).collect();
+                let routes: Vec<_> = indexes.iter().map(|&index| service.spec.operations[index].route()).collect();
                 Diagnostic::error(
                     "ambiguous-operation",
                     format!("the spec gives the id `{name}` to several operations"),
@@ -111,7 +111,8 @@ impl<'a> Operations<'a> {
     }
 
     pub fn unknown(&self, call: &str) -> Diagnostic {
-        let spelling: fn(&spec::Operation) -> String = if call.contains(" /") { route } else { spec::Operation::name };
+        let spelling: fn(&spec::Operation) -> String =
+            if call.contains(" /") { spec::Operation::route } else { spec::Operation::name };
         let of_service = |service: &Service| -> Vec<_> {
             service.spec.operations.iter().map(|operation| service.qualified(&spelling(operation))).collect()
         };
@@ -138,7 +139,7 @@ impl<'a> Service<'a> {
     /// Its id, unless other operations have that too.
     pub fn unique_name(&self, operation: &spec::Operation) -> String {
         let name = operation.name();
-        if self.by_name.get(&name).is_some_and(|all| all.len() > 1) { route(operation) } else { name }
+        if self.by_name.get(&name).is_some_and(|all| all.len() > 1) { operation.route() } else { name }
     }
 
     /// The name as `call` spells it.
@@ -175,10 +176,6 @@ impl<'a> Service<'a> {
     }
 }
 
-pub fn route(operation: &spec::Operation) -> String {
-    format!("{} {}", operation.method, operation.path)
-}
-
 fn is_named(operation: &spec::Operation, name: &str) -> bool {
-    operation.id.as_deref() == Some(name) || route(operation) == name
+    operation.id.as_deref() == Some(name) || operation.route() == name
 }

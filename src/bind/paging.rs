@@ -11,8 +11,8 @@ use crate::intents::{self, Paginate, Text, keys::PAGING_KINDS};
 
 /// Names of paging parameters, in lower case and without separators, by the kind of paging that they suggest.
 const PAGING_NAMES: [(&str, &[&str]); 3] = [
-    ("page", &["page", "pagenumber"]),
-    ("offset", &["offset", "skip", "pageoffset"]),
+    ("page", &["page", "pagenumber", "pagenum", "pageno", "pageindex", "currentpage"]),
+    ("offset", &["offset", "skip", "pageoffset", "startat", "startindex"]),
     (
         "cursor",
         &[
@@ -27,6 +27,9 @@ const PAGING_NAMES: [(&str, &[&str]); 3] = [
             "startcursor",
             "nextpagetoken",
             "continuationtoken",
+            "paginationtoken",
+            "nextcursor",
+            "skiptoken",
             "after",
         ],
     ),
@@ -114,14 +117,14 @@ fn pages(paginate: &Paginate, target: &Target, supplied: &mut Supplied) -> Resul
     let paging = match (&paginate.paging, &paginate.next) {
         (Some(intents::Paging::Page(name)), _) => match argument(name)? {
             (argument, Some(first)) => Paging::Page { argument, first },
-            (argument, None) => {
-                let message =
-                    format!("the spec does not say whether `{argument}` of `{}` counts from 0 or 1", operation.id);
-                return Err(missing_key(&name.span, message, "add `first = 1` or `first = 0`"));
-            }
+            (argument, None) => return Err(unknown_first(name, &argument, target)),
         },
         (Some(intents::Paging::Offset(name)), _) => {
             let (argument, first) = argument(name)?;
+            // SCIM counts it from 1, and others from 0.
+            if first.is_none() && letters(&argument) == "startindex" {
+                return Err(unknown_first(name, &argument, target));
+            }
             Paging::Offset { argument, first: first.unwrap_or(0) }
         }
         (Some(intents::Paging::Cursor(name)), Some(next)) => {
@@ -144,6 +147,16 @@ fn pages(paginate: &Paginate, target: &Target, supplied: &mut Supplied) -> Resul
         more: paginate.more.as_ref().map(jq),
         max_items: paginate.max_items,
     })
+}
+
+fn unknown_first(name: &Text, argument: &str, target: &Target) -> Diagnostic {
+    let message = format!("the spec does not say whether `{argument}` of `{}` counts from 0 or 1", target.plan.id);
+    missing_key(&name.span, message, "add `first = 1` or `first = 0`")
+}
+
+/// As [`PAGING_NAMES`] spells a name.
+fn letters(name: &str) -> String {
+    name.replace(|next: char| !next.is_ascii_alphanumeric(), "").to_lowercase()
 }
 
 /// Any other bound, such as that of `int32`, says nothing about where pages start.
@@ -193,7 +206,11 @@ pub fn paging_arguments<'t>(target: &'t Target) -> Vec<(&'static str, &'t str)> 
     let in_path =
         |name: &str| operation.parameters.iter().any(|each| each.argument == name && each.location == Location::Path);
     let kind = |name: &str| {
-        let letters = name.replace(|next: char| !next.is_ascii_alphanumeric(), "").to_lowercase();
+        let letters = letters(name);
+        // `start_at` also names filters by date.
+        if letters == "startat" && takes_text(target, name) {
+            return None;
+        }
         PAGING_NAMES
             .iter()
             .find(|(_, names)| names.contains(&letters.as_str()))
@@ -206,4 +223,9 @@ pub fn paging_arguments<'t>(target: &'t Target) -> Vec<(&'static str, &'t str)> 
         .collect();
     arguments.sort_by_key(|(_, name)| *name == "after");
     arguments
+}
+
+pub fn takes_text(target: &Target, argument: &str) -> bool {
+    let schema = target.plan.input.value()["properties"][argument].as_object();
+    schema.and_then(mcpgen_runtime::schema::types).is_some_and(|types| types.contains(&"string"))
 }

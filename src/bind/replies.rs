@@ -3,19 +3,18 @@
 use std::collections::HashSet;
 
 use super::{Target, input, schemas};
-use crate::spec;
 
 /// Envelopes go as deep as `.data.items`. A list below that belongs to some record.
 const DEEPEST_LIST: usize = 2;
 
 impl Target<'_> {
     pub(crate) fn declares_link(&self) -> bool {
-        self.successes().any(|reply| reply.headers.iter().any(|name| name == "link"))
+        self.operation.successes().any(|reply| reply.headers.iter().any(|name| name == "link"))
     }
 
     /// The jq path of the shallowest list in a reply. Empty when the reply is a list.
     pub(crate) fn list_path(&self) -> Option<String> {
-        let content = self.successes().flat_map(|reply| &reply.content);
+        let content = self.operation.successes().flat_map(|reply| &reply.content);
         let mut level: Vec<_> = content.map(|media| (String::new(), &media.schema)).collect();
         let mut seen = HashSet::new();
         for _ in 0..=DEEPEST_LIST {
@@ -34,11 +33,5 @@ impl Target<'_> {
             level = fields;
         }
         None
-    }
-
-    pub(crate) fn successes(&self) -> impl Iterator<Item = &spec::Reply> {
-        let replies = &self.operation.replies;
-        let status = if replies.iter().any(|reply| reply.status.starts_with('2')) { "2" } else { "default" };
-        replies.iter().filter(move |reply| reply.status.starts_with(status))
     }
 }

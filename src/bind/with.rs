@@ -181,7 +181,7 @@ impl Values<'_> {
         match &given.value {
             Given::Template(text) => match &self.context.language.analyse(text, Syntax::Template).whole_variable {
                 Some(variable) => self.pass(variable, schema),
-                None if text.value.trim().starts_with("{{") && text.value.trim().ends_with("}}") => {}
+                None if text.value.starts_with("{{") && text.value.ends_with("}}") => {}
                 None => self.diagnostics.extend(must_be("string", "text around `{{ }}` makes a string")),
             },
             Given::List(items) => {

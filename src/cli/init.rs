@@ -62,7 +62,14 @@ fn init(inputs: Inputs, path: &Path) -> Result<String, Vec<Diagnostic>> {
         0 => format!(", which exposes {} as they are.", counted(survey.operations.len(), "operation")),
         count => format!(" with {}:", counted(count, "tool")),
     };
-    Ok(format!("Wrote {shown}{what}\n{names}Edit it, then give it to `mcpgen check` or `call` as --intents {shown}\n"))
+    let secrets = mcpgen_runtime::upstream::variables(&plan).into_iter().filter(|variable| variable.secret);
+    let credentials = match Vec::from_iter(secrets.map(|variable| variable.name)).join(", ") {
+        none if none.is_empty() => none,
+        variables => format!("Credentials come from the environment: {variables}\n"),
+    };
+    Ok(format!(
+        "Wrote {shown}{what}\n{names}{credentials}Edit it, then give it to `mcpgen check` or `call` as --intents {shown}\n"
+    ))
 }
 
 fn faults(intents: &str, inputs: Inputs) -> std::io::Result<Vec<Diagnostic>> {

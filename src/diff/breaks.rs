@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 
 use super::calls::{Call, Calls};
-use super::operations::route;
 use crate::diagnostic::Diagnostic;
 
 #[derive(Debug)]
@@ -38,10 +37,10 @@ type Cause = Option<(String, Option<String>)>;
 fn lost_operation(diagnostic: &Diagnostic, calls: &[Call<'_>]) -> Cause {
     let is_quoted = |name: &str| diagnostic.message.contains(&format!("`{name}`"));
     let pair =
-        calls.iter().map(|call| call.pair).find(|pair| is_quoted(&pair.old.name()) || is_quoted(&route(pair.old)))?;
-    let by_route = is_quoted(&route(pair.old));
-    let name = if by_route { route(pair.old) } else { pair.old.name() };
-    Some(match pair.successor().map(|new| if by_route { route(new) } else { new.name() }) {
+        calls.iter().map(|call| call.pair).find(|pair| is_quoted(&pair.old.name()) || is_quoted(&pair.old.route()))?;
+    let by_route = is_quoted(&pair.old.route());
+    let name = if by_route { pair.old.route() } else { pair.old.name() };
+    Some(match pair.successor().map(|new| if by_route { new.route() } else { new.name() }) {
         Some(successor) => (format!("`{name}` is gone, probably renamed to `{successor}`"), Some(successor)),
         None => (format!("`{name}` is gone, and no new operation resembles it"), None),
     })

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use indexmap::IndexSet;
 use mcpgen_runtime::plan::{self, Action, Tool};
 
-use super::operations::{Operations, Pair, route};
+use super::operations::{Operations, Pair};
 use super::{Side, Unrelated, reads};
 use crate::arguments::argument_name;
 use crate::contract::{Change, Difference};
@@ -71,8 +71,8 @@ impl<'p> Calls<'p> {
                 format!(
                     "`{}` now means `{}`, while `{}` has become `{}`",
                     heir.name(),
-                    route(heir),
-                    route(original),
+                    heir.route(),
+                    original.route(),
                     original.name()
                 )
             };

@@ -12,7 +12,7 @@ use mcpgen_runtime::plan::Plan;
 use serde::Serialize;
 
 use crate::contract::{Change, Contract};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Severity};
 use crate::project::Project;
 use calls::Calls;
 use operations::Operations;
@@ -68,7 +68,7 @@ pub fn compare(old: &Project, new: &Project) -> Report {
     };
     let operations = Operations::compare(old, new);
     let calls = Calls::of(old, new, &operations);
-    let mut breaks = breaks::explain(&calls, fresh);
+    let mut breaks = breaks::explain(&calls, fresh.into_iter().chain(lost_names(old, new)).collect());
     breaks.extend(reads::retyped(&old.project.reads, &new.project.reads));
     breaks.sort_by(|left, right| left.diagnostic.tool.cmp(&right.diagnostic.tool));
 
@@ -95,6 +95,16 @@ pub fn compare(old: &Project, new: &Project) -> Report {
 
 fn errors(project: &Project) -> impl Iterator<Item = &Diagnostic> {
     project.diagnostics.iter().filter(|diagnostic| diagnostic.is_error())
+}
+
+/// A build only warns of a field or a value that the spec lacks. Where the old spec had it, the tool now gets null or false.
+fn lost_names(old: Side<'_>, new: Side<'_>) -> Vec<Diagnostic> {
+    let known: HashSet<_> = old.project.diagnostics.iter().map(identity).collect();
+    let is_lost = |found: &&Diagnostic| {
+        matches!(found.code, "unknown-enum-value" | "undeclared-field") && !known.contains(&identity(found))
+    };
+    let lost = new.project.diagnostics.iter().filter(is_lost);
+    lost.map(|found| Diagnostic { severity: Severity::Error, ..found.clone() }).collect()
 }
 
 /// Leaves out the message, which may list what the spec offers.

@@ -37,9 +37,9 @@ impl<'p> Operations<'p> {
         let mut comparison = Comparison::new(&in_old, &in_new);
         let (successors, added) = successors(&old.api.operations, &new.api.operations);
         let by_route: HashMap<_, _> =
-            new.api.operations.iter().map(|operation| (route(operation), operation)).collect();
+            new.api.operations.iter().map(|operation| (operation.route(), operation)).collect();
         let pair = |(before, after): (&'p Operation, Option<&'p Operation>)| {
-            let at_route = by_route.get(&route(before)).copied();
+            let at_route = by_route.get(&before.route()).copied();
             let mut pair = Pair { old: before, new: after, at_route, moves: vec![], request: vec![], reply: vec![] };
             if let Some(after) = after {
                 pair.moves = moves((old.api, before), (new.api, after));
@@ -62,7 +62,7 @@ impl<'p> Pair<'p> {
 /// For each old operation, the new one that it became; and how many new ones are left over.
 fn successors<'p>(old: &[Operation], new: &'p [Operation]) -> (Vec<Option<&'p Operation>>, usize) {
     let keys: [fn(&Operation) -> Option<String>; 4] = [
-        |operation| Some(format!("{} {}", operation.name(), route(operation))),
+        |operation| Some(format!("{} {}", operation.name(), operation.route())),
         |operation| operation.id.clone(),
         |operation| Some(route_shape(operation)),
         |operation| Some(format!("{} {}", operation.method, operation.summary.as_ref()?)),
@@ -90,20 +90,16 @@ fn successors<'p>(old: &[Operation], new: &'p [Operation]) -> (Vec<Option<&'p Op
     (found, free.len())
 }
 
-pub fn route(operation: &Operation) -> String {
-    format!("{} {}", operation.method, operation.path)
-}
-
 /// The route without the names of its variables.
 fn route_shape(operation: &Operation) -> String {
-    route(operation).split(['{', '}']).step_by(2).collect::<Vec<_>>().join("{}")
+    operation.route().split(['{', '}']).step_by(2).collect::<Vec<_>>().join("{}")
 }
 
 fn moves(old: (&Api, &Operation), new: (&Api, &Operation)) -> Vec<(&'static str, String)> {
     type Aspect = (&'static str, &'static str, fn(&Api, &Operation) -> String);
     let aspects: [Aspect; 5] = [
         ("operation-renamed", "id", |_, operation| operation.id.clone().unwrap_or_default()),
-        ("route-changed", "route", |_, operation| route(operation)),
+        ("route-changed", "route", |_, operation| operation.route()),
         ("server-changed", "server", |api, operation| {
             operation.base_url.clone().or(api.base_url.clone()).unwrap_or_default()
         }),
@@ -121,7 +117,21 @@ fn moves(old: (&Api, &Operation), new: (&Api, &Operation)) -> Vec<(&'static str,
         let (old, new) = (read(old.0, old.1), read(new.0, new.1));
         (old != new).then(|| (code, format!("its {aspect} was {} and is now {}", show(old), show(new))))
     });
-    changed.collect()
+    changed.chain(moved_parameters(old.1, new.1)).collect()
+}
+
+/// A tool keeps such an argument, so nothing else tells that its requests change.
+fn moved_parameters(old: &Operation, new: &Operation) -> Vec<(&'static str, String)> {
+    let [before, after] = [old, new].map(|operation| -> IndexMap<_, _> {
+        operation.parameters.iter().map(|parameter| (&parameter.name, parameter.location)).collect()
+    });
+    let stays = |name: &str, location| new.parameters.iter().any(|it| it.name == name && it.location == location);
+    let moved = before.into_iter().filter_map(|(name, was)| {
+        let is = after.get(name).filter(|is| **is != was && !stays(name, was))?;
+        let [was, is] = [was, *is].map(|location| format!("{location:?}").to_lowercase());
+        Some(("parameter-moved", format!("parameter `{name}` has moved from the {was} to the {is}")))
+    });
+    moved.collect()
 }
 
 fn request<'p>(comparison: &mut Comparison<'_, 'p>, old: &'p Operation, new: &'p Operation) -> Vec<Difference> {
@@ -169,9 +179,6 @@ fn reply<'p>(comparison: &mut Comparison<'_, 'p>, old: &'p Operation, new: &'p O
 }
 
 fn success(operation: &Operation) -> Option<&Value> {
-    let has_success = operation.replies.iter().any(|reply| reply.status.starts_with('2'));
-    let replies =
-        operation.replies.iter().filter(|reply| reply.status.starts_with(if has_success { "2" } else { "default" }));
-    let mut content = replies.flat_map(|reply| &reply.content);
-    content.find(|media| media.media_type.contains("json") || media.media_type == "*/*").map(|media| &media.schema)
+    let mut content = operation.successes().flat_map(|reply| &reply.content);
+    content.find(|media| media.may_be_json()).map(|media| &media.schema)
 }

@@ -14,7 +14,7 @@ const TELLING: [&[&str]; 4] = [
 /// The rank of a field whose name tells nothing.
 const UNTELLING: usize = 2 * TELLING.len();
 const DULL: [&str; 9] = ["url", "uri", "href", "link", "etag", "hash", "html", "icon", "avatar"];
-const SECRET: [&str; 5] = ["password", "secret", "token", "credential", "key"];
+const SECRET: [&str; 6] = ["password", "secret", "token", "credential", "authorization", "key"];
 
 #[derive(Clone, PartialEq)]
 pub struct Field {

@@ -2,7 +2,7 @@
 
 use super::collections::{Listing, plain_fields};
 use super::text::{path, quoted, words};
-use crate::bind::{self, Target};
+use crate::bind::{self, Target, takes_text};
 use crate::shape::Outline;
 
 /// How the path of a field that holds the next cursor ends, the surest first.
@@ -76,11 +76,6 @@ fn scalars<'o>(object: &'o Outline, names: &[&'o str], found: &mut Vec<(String, 
         found.extend(field.is_scalar().then(|| (path(&names), field)));
         scalars(field, &names, found);
     }
-}
-
-pub fn takes_text(target: &Target, argument: &str) -> bool {
-    let schema = target.plan.input.value()["properties"][argument].as_object();
-    schema.and_then(mcpgen_runtime::schema::types).is_some_and(|types| types.contains(&"string"))
 }
 
 fn first_page(target: &Target, argument: &str) -> Option<i64> {

@@ -4,9 +4,9 @@ use std::fmt::Write as _;
 
 use super::collections::{self, Collection, DEPTH, Detail, Listing, plain_fields, required};
 use super::fields::{self, Field};
-use super::paging::{Paging, takes_text};
+use super::paging::Paging;
 use super::text::{key, quoted, words};
-use crate::bind::{self, Survey, Surveyed};
+use crate::bind::{self, Survey, Surveyed, takes_text};
 use crate::shape::Outline;
 
 const MOST_COLLECTIONS: usize = 3;

@@ -105,7 +105,7 @@ fn interface(source: &BoundTool, tool: &Tool, definitions: Definitions) -> Inter
         let input = Parts::of(call.operation.input.value(), definitions);
         let mut arguments = reader.fields(&input, &call.operation.id, Role::Argument);
         arguments.retain(|field| bind::unbound(call).any(|name| name == field.name));
-        let route = format!("{} {}", call.operation.method, call.operation.path);
+        let route = target.operation.route();
         Signature { step: step.name.clone(), route, summary: target.operation.summary.clone(), arguments, reply }
     });
     Interface { tool: tool.name.clone(), arguments, calls: calls.collect(), types: reader.types }
@@ -113,10 +113,8 @@ fn interface(source: &BoundTool, tool: &Tool, definitions: Definitions) -> Inter
 
 fn reply(target: &Target, call: &Call, reader: &mut Reader) -> Type {
     let definitions = Definitions::Spec(&target.api.schemas);
-    let contents = || target.successes().flat_map(|reply| &reply.content);
-    let is_json =
-        |media_type: &str| media::kind(media_type) == Kind::Json || media::essence(media_type).ends_with("/*");
-    let schemas = contents().filter(|media| is_json(&media.media_type)).map(|media| &media.schema);
+    let contents = || target.operation.successes().flat_map(|reply| &reply.content);
+    let schemas = contents().filter(|media| media.may_be_json()).map(|media| &media.schema);
     let (body, name) = (Parts::either(schemas.collect(), definitions), format!("{} reply", call.operation.id));
     if let Some(pages) = &call.pages {
         let path = pages.items.as_ref().map_or(".", |Jq(path)| path.trim());
@@ -127,7 +125,7 @@ fn reply(target: &Target, call: &Call, reader: &mut Reader) -> Type {
     let is_text = |media_type: &str| media::kind(media_type) == Kind::Text;
     match reader.of(&body, &name, Role::Reply) {
         _ if contents().next().is_some() && contents().all(|media| is_text(&media.media_type)) => Type::Text,
-        of if target.successes().any(|reply| reply.content.is_empty()) => of.or_null(),
+        of if target.operation.successes().any(|reply| reply.content.is_empty()) => of.or_null(),
         of => of,
     }
 }

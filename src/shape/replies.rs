@@ -7,7 +7,7 @@ use crate::bind::Target;
 use crate::spec::Reply;
 
 pub fn success<'a>(target: &Target<'a>, origin: Option<Origin>) -> Shape<'a> {
-    bodies(target, &origin, &[&|status| status.starts_with('2'), &|status| status == "default"])
+    bodies(target, target.operation.successes().collect(), &origin)
 }
 
 /// `key` is `404`, `4XX` or `default`, as in `errors`.
@@ -17,25 +17,19 @@ pub fn failure<'a>(target: &Target<'a>, key: &str) -> Shape<'a> {
         "default" => !status.starts_with('2'),
         _ => status.starts_with(key.trim_end_matches('X')) || (key.ends_with('X') && status == "default"),
     };
-    bodies(
-        target,
-        &None,
-        &[&is_meant, &|status| status.strip_suffix("XX") == Some(class), &|status| status == "default"],
-    )
+    let tests: [&dyn Fn(&str) -> bool; 3] =
+        [&is_meant, &|status| status.strip_suffix("XX") == Some(class), &|status| status == "default"];
+    let picked = tests.map(|test| Vec::from_iter(target.operation.replies.iter().filter(|reply| test(&reply.status))));
+    bodies(target, picked.into_iter().find(|replies| !replies.is_empty()).unwrap_or_default(), &None)
 }
 
-/// Those of the replies that the first fruitful test picks.
-fn bodies<'a>(target: &Target<'a>, origin: &Option<Origin>, tests: &[&dyn Fn(&str) -> bool]) -> Shape<'a> {
-    let picked = |test: &&dyn Fn(&str) -> bool| {
-        Vec::from_iter(target.operation.replies.iter().filter(|reply| test(&reply.status)))
-    };
-    let replies = tests.iter().map(picked).find(|replies| !replies.is_empty()).unwrap_or_default();
+fn bodies<'a>(target: &Target<'a>, replies: Vec<&'a Reply>, origin: &Option<Origin>) -> Shape<'a> {
     // Many specs leave a body out. Only beside one that is described does that mean that there is none.
     if replies.iter().all(|reply| reply.content.is_empty()) {
         return Shape::unknown();
     }
     let body = |reply: &'a Reply| {
-        let json = reply.content.iter().filter(|media| may_be_json(&media.media_type));
+        let json = reply.content.iter().filter(|media| media.may_be_json());
         let shapes: Vec<_> = json
             .map(|media| declared::shape(vec![&media.schema], Definitions::Spec(&target.api.schemas), origin.clone()))
             .collect();
@@ -46,9 +40,4 @@ fn bodies<'a>(target: &Target<'a>, origin: &Option<Origin>, tests: &[&dyn Fn(&st
         }
     };
     Shape::any_of(replies.into_iter().map(body))
-}
-
-fn may_be_json(media_type: &str) -> bool {
-    let essence = media_type.split(';').next().unwrap_or_default().trim().to_ascii_lowercase();
-    ["/json", "+json", "/*"].iter().any(|ending| essence.ends_with(ending))
 }

@@ -5,6 +5,9 @@
 
 use std::collections::HashMap;
 
+/// Stands on both sides of the number that sets a definition apart.
+const MARK: &str = "--mcpgen-again--";
+
 /// `None` when no anchor is defined twice.
 pub fn made_unique(text: &str) -> Option<String> {
     let mut definitions: HashMap<&str, usize> = HashMap::new();
@@ -17,11 +20,16 @@ pub fn made_unique(text: &str) -> Option<String> {
         if *count > 1 {
             let end = at + 1 + name.len();
             renamed += &text[copied..end];
-            renamed += &format!("--again-{count}");
+            renamed += &format!("{MARK}{count}{MARK}");
             copied = end;
         }
     }
     (copied > 0).then(|| renamed + &text[copied..])
+}
+
+/// Undoes the renaming in a string, where what looked like an anchor was text, as in `/orders[&limit]`.
+pub fn as_written(text: &str) -> String {
+    text.split(MARK).step_by(2).collect()
 }
 
 /// The name after a `&` or `*` that stands where a value starts.

@@ -2,6 +2,7 @@
 
 use indexmap::IndexMap;
 use mcpgen_runtime::plan::{Encoding, Location, Scheme, Style};
+use mcpgen_runtime::upstream::media;
 use serde_json::Value;
 
 /// Named schemas in JSON Schema 2020-12, as the spec wrote them: open, and with `allOf` unmerged.
@@ -45,7 +46,18 @@ pub struct Operation {
 impl Operation {
     /// The `operationId`, else `GET /path`.
     pub fn name(&self) -> String {
-        self.id.clone().unwrap_or_else(|| format!("{} {}", self.method, self.path))
+        self.id.clone().unwrap_or_else(|| self.route())
+    }
+
+    /// `GET /path`.
+    pub fn route(&self) -> String {
+        format!("{} {}", self.method, self.path)
+    }
+
+    /// The 2XX replies. Where there is none, `default` stands for success.
+    pub fn successes(&self) -> impl Iterator<Item = &Reply> {
+        let status = if self.replies.iter().any(|reply| reply.status.starts_with('2')) { "2" } else { "default" };
+        self.replies.iter().filter(move |reply| reply.status.starts_with(status))
     }
 }
 
@@ -85,6 +97,13 @@ pub struct Media {
     pub schema: Value,
     /// As the spec states them; `file` is left false.
     pub encodings: Vec<Encoding>,
+}
+
+impl Media {
+    /// Also true of a range such as `*/*`.
+    pub fn may_be_json(&self) -> bool {
+        media::kind(&self.media_type) == media::Kind::Json || media::essence(&self.media_type).ends_with("/*")
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -58,11 +58,32 @@ pub fn mend(source: &Fields, schema: &mut Fields) {
     if schema.contains_key("enum") {
         mend_enum(schema);
     }
+    if let (Some(name), Some(default)) = (sole_type(schema), schema.get_mut("default")) {
+        retype(default, name);
+    }
+}
+
+/// The schema's one type, apart from null.
+fn sole_type(schema: &Fields) -> Option<&'static str> {
+    let mut names = lenient::list(schema.get("type")?).iter().filter(|name| **name != "null");
+    type_name(names.next()?.as_str()?).filter(|_| names.next().is_none())
+}
+
+fn retype(value: &mut Value, type_name: &str) {
+    let typed = match type_name {
+        "string" => lenient::text(value).map(Value::String),
+        "integer" | "number" => lenient::number(value).map(Value::Number),
+        "boolean" => lenient::flag(value).map(Value::Bool),
+        _ => None,
+    };
+    if let Some(typed) = typed {
+        *value = typed;
+    }
 }
 
 /// An enum whose values cannot have the schema's type would admit nothing, which no author means.
 fn mend_enum(schema: &mut Fields) {
-    let Some(name) = schema.get("type").and_then(Value::as_str).and_then(type_name) else { return };
+    let Some(name) = sole_type(schema) else { return };
     let Some(Value::Array(values)) = schema.get_mut("enum") else { return };
     if name == "array" && !values.iter().any(Value::is_array) {
         let values = schema.shift_remove("enum").unwrap_or_default();
@@ -72,17 +93,7 @@ fn mend_enum(schema: &mut Fields) {
         }
         return;
     }
-    for value in values {
-        let typed = match name {
-            "string" if !value.is_string() => lenient::text(value).map(Value::String),
-            "integer" | "number" => lenient::number(value).map(Value::Number),
-            "boolean" => lenient::flag(value).map(Value::Bool),
-            _ => None,
-        };
-        if let Some(typed) = typed {
-            *value = typed;
-        }
-    }
+    values.iter_mut().for_each(|value| retype(value, name));
 }
 
 /// Lets `null` through where the source says `nullable` or `x-nullable`.

@@ -16,6 +16,7 @@ mod limits;
 mod operations;
 mod overlay;
 mod parameters;
+mod path;
 mod schema;
 mod security;
 mod servers;

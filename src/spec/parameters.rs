@@ -38,6 +38,7 @@ pub fn declared<'a>(
             let name = lenient::prose(&node.value["name"]).or(location.clone().filter(|_| needs_no_name));
             let name = name.ok_or("a parameter has no `name`")?;
             let location = location.ok_or_else(|| format!("the parameter `{name}` has no `in`"))?;
+            let name = if location == "header" { name.trim().to_owned() } else { name };
             let key = match location.as_str() {
                 "header" => name.to_ascii_lowercase(),
                 _ if needs_no_name => String::new(),

@@ -1,7 +1,5 @@
 //! Takes an upgraded operation, types it with `openapiv3`, and gives it with its schemas put back.
 
-use std::collections::HashSet;
-
 use indexmap::IndexMap;
 use mcpgen_runtime::plan::{Encoding, Location, Style};
 use openapiv3::{ParameterSchemaOrContent, ReferenceOr};
@@ -17,7 +15,7 @@ pub fn fill(operation: &mut Operation, upgraded: Value, schemas: Vec<Value>) -> 
     let mut aside = Aside(schemas);
     let parameters = typed.parameters.into_iter().filter_map(ReferenceOr::into_item);
     operation.parameters = parameters.map(|typed| parameter(typed, &mut aside)).collect::<Result<_, _>>()?;
-    match_path(operation)?;
+    super::path::mend(operation)?;
     if let Some(ReferenceOr::Item(body)) = typed.request_body {
         let content = content(body.content, &mut aside)?;
         operation.body = Some(RequestBody { required: body.required, description: body.description, content });
@@ -121,41 +119,4 @@ fn encoding((field, typed): (String, openapiv3::Encoding)) -> Result<Encoding, S
     let style = stated_style(&typed.extensions, &field)?;
     let style = style.map(|style| (style_in(Location::Query, Some(style)), typed.explode));
     Ok(Encoding { field, media_type: typed.content_type, style, allow_reserved: typed.allow_reserved, file: false })
-}
-
-/// Makes the path's `{variables}` and the path parameters agree. The path decides.
-fn match_path(operation: &mut Operation) -> Result<(), String> {
-    let in_path = operation.parameters.iter().filter(|parameter| parameter.location == Location::Path);
-    let declared: HashSet<String> = in_path.map(|parameter| parameter.name.clone()).collect();
-    let mut used = HashSet::new();
-    let mut pieces = operation.path.split('{');
-    let mut path = pieces.next().unwrap_or_default().to_owned();
-    for piece in pieces {
-        let variable = piece.split_once('}').filter(|(variable, _)| !variable.is_empty());
-        let (variable, rest) = variable.ok_or("its path has a `{` that opens no variable")?;
-        // Routers' own syntax leaks into specs: `{key+}`, `{*path}`, `{id:int}`, `{name=shelves/*}`.
-        let stem = variable.split([':', '=']).next().unwrap_or(variable).trim_matches(['+', '*', '?', ' ']);
-        let name = if !declared.contains(variable) && declared.contains(stem) { stem } else { variable };
-        path.extend(["{", name, "}", rest]);
-        if used.insert(name) && !declared.contains(name) {
-            operation.parameters.push(undeclared(name));
-        }
-    }
-    operation.parameters.retain(|parameter| parameter.location != Location::Path || used.contains(&*parameter.name));
-    operation.path = path;
-    Ok(())
-}
-
-fn undeclared(name: &str) -> Parameter {
-    Parameter {
-        name: name.to_owned(),
-        location: Location::Path,
-        required: true,
-        description: None,
-        style: Style::Simple,
-        explode: false,
-        allow_reserved: false,
-        media_type: None,
-        schema: lenient::object([("type", "string".into())]),
-    }
 }

@@ -4,6 +4,7 @@
 //! cannot say goes in extensions. Examples, links and callbacks are left out, so no fault in them matters.
 
 use indexmap::IndexMap;
+use mcpgen_runtime::upstream::media::{self, Kind};
 use serde_json::{Map, Value};
 
 use super::definitions::{Definitions, Reach};
@@ -47,7 +48,8 @@ impl<'u, 'a> Upgrade<'u, 'a> {
 
     /// The operation's `consumes` or `produces`, else the document's.
     pub fn media_types(&self, key: &str) -> Vec<String> {
-        lenient::texts(self.operation.value.get(key).unwrap_or(&self.root.value[key]))
+        let stated = lenient::texts(self.operation.value.get(key).unwrap_or(&self.root.value[key]));
+        stated.iter().map(|name| media_type(name).to_owned()).collect()
     }
 
     pub fn schema(&mut self, node: Node<'a>) -> Value {
@@ -67,21 +69,25 @@ impl<'u, 'a> Upgrade<'u, 'a> {
             return Err(format!("`content` is {}, not a map of media types", lenient::kind(content.value)));
         }
         let entries = lenient::entries(content.value);
-        entries.map(|(media_type, media)| Ok((media_type.to_owned(), self.media(content.with(media))?))).collect()
+        entries.map(|(name, media)| Ok((media_type(name).to_owned(), self.media(content.with(media))?))).collect()
     }
 
     fn body(&mut self, body: Node<'a>) -> Result<Value, String> {
         if !body.value.is_object() {
             return Err(format!("`requestBody` is {}, not a map", lenient::kind(body.value)));
         }
-        Ok(request_body(body.value, self.content(body)?))
+        let content = match held_schema(body).filter(|_| body.value.get("content").is_none()) {
+            Some(schema) => swagger::content(self, schema, "consumes"),
+            None => self.content(body)?,
+        };
+        Ok(request_body(body.value, content))
     }
 
     fn media(&mut self, media: Node<'a>) -> Result<Value, String> {
         let media = self.definitions.documents.follow(media)?;
         let schema = match (media.value.get("schema"), media.value.get("itemSchema")) {
             (None, Some(item)) => object([("type", "array".into()), ("items", self.schema(media.with(item)))]),
-            _ => self.schema(media.with(&media.value["schema"])),
+            _ => self.schema(held_schema(media).unwrap_or(media.with(&Value::Null))),
         };
         let encodings = lenient::entries(&media.value["encoding"]).map(|(field, stated)| (field, encoding(stated)));
         let encodings = encodings.collect();
@@ -108,6 +114,21 @@ impl<'u, 'a> Upgrade<'u, 'a> {
         };
         let headers = lenient::entries(&reply.value["headers"]).map(|(name, _)| (name, object([("$ref", "".into())])));
         object([("description", "".into()), ("headers", headers.collect()), ("content", content.into())])
+    }
+}
+
+/// Its `schema`; or itself, where the spec put a schema in place of the object that should hold one.
+fn held_schema(holder: Node<'_>) -> Option<Node<'_>> {
+    let is_schema = ["type", "properties", "allOf", "anyOf", "oneOf"].iter().any(|key| holder.value.get(key).is_some());
+    holder.value.get("schema").map(|schema| holder.with(schema)).or(is_schema.then_some(holder))
+}
+
+/// The one type that a name means. Of `application/xml, application/json`, that is JSON.
+fn media_type(name: &str) -> &str {
+    match name.trim() {
+        name if name.is_empty() || name.eq_ignore_ascii_case("json") => "application/json",
+        name if name.contains(';') => name,
+        list => list.split(',').map(str::trim).min_by_key(|name| media::kind(name) != Kind::Json).unwrap_or(list),
     }
 }
 

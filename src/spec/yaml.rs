@@ -14,16 +14,16 @@ pub fn parse(text: &str) -> Result<Value, Fault> {
     let text = without_control_characters(text);
     refuse_deep_brackets(&text)?;
     // The text as written comes first, since a fault's offset must point into it.
-    let value = first_document(&text)?;
+    let value = first_document(&text, false)?;
     match anchors::made_unique(&text) {
-        Some(renamed) => first_document(&renamed).map_err(|fault| Fault { offset: 0, ..fault }),
+        Some(renamed) => first_document(&renamed, true).map_err(|fault| Fault { offset: 0, ..fault }),
         None => Ok(value),
     }
 }
 
-fn first_document(text: &str) -> Result<Value, Fault> {
+fn first_document(text: &str, is_renamed: bool) -> Result<Value, Fault> {
     let Some(document) = serde_yaml::Deserializer::from_str(text).next() else { return Ok(Value::Null) };
-    let mut expansion = Expansion { budget: Budget::for_input(text.len()), spent: false };
+    let mut expansion = Expansion { budget: Budget::for_input(text.len()), spent: false, is_renamed };
     (&mut expansion).deserialize(document).map_err(|error| Fault {
         offset: error.location().map_or(0, |location| location.index()),
         cause: if expansion.spent { Cause::Aliases } else { Cause::of(&error) },
@@ -52,7 +52,7 @@ fn refuse_deep_brackets(text: &str) -> Result<(), Fault> {
         }
         if open == suspect {
             suspect *= 2;
-            if let Err(fault @ Fault { cause: Cause::Depth, .. }) = first_document(&text[..offset]) {
+            if let Err(fault @ Fault { cause: Cause::Depth, .. }) = first_document(&text[..offset], false) {
                 return Err(fault);
             }
         }
@@ -63,6 +63,8 @@ fn refuse_deep_brackets(text: &str) -> Result<(), Fault> {
 struct Expansion {
     budget: Budget,
     spent: bool,
+    /// The text came from [`anchors::made_unique`].
+    is_renamed: bool,
 }
 
 impl Expansion {
@@ -124,7 +126,7 @@ impl<'de> Visitor<'de> for &mut Expansion {
 
     fn visit_str<E: de::Error>(self, text: &str) -> Result<Value, E> {
         self.spend(text.len())?;
-        Ok(text.into())
+        Ok(if self.is_renamed { anchors::as_written(text).into() } else { text.into() })
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<Value, A::Error> {
@@ -140,6 +142,7 @@ impl<'de> Visitor<'de> for &mut Expansion {
         let mut fields = Map::new();
         while let Some(key) = access.next_key::<String>()? {
             self.spend(key.len())?;
+            let key = if self.is_renamed { anchors::as_written(&key) } else { key };
             let merged = match access.next_value_seed(&mut *self)? {
                 Value::Array(maps) if key == "<<" => maps,
                 map @ Value::Object(_) if key == "<<" => vec![map],

@@ -109,3 +109,20 @@ fn a_spec_without_reads_is_exposed_and_one_without_operations_is_refused() {
     nothing.run("init", &[]).exits(1);
     assert!(!nothing.path("intents.toml").exists());
 }
+
+#[test]
+fn a_draft_names_its_credential_and_selects_none() {
+    let spec = "
+openapi: 3.0.3
+info: { title: Hooks }
+paths:
+  /hook:
+    get:
+      responses:
+        200: { content: { application/json: { schema: { properties: { id: &text { type: string }, name: *text, authorization_header: *text } } } } }
+components: { securitySchemes: { key: { type: http, scheme: bearer } } }
+";
+    let project = project(spec, "");
+    assert!(project.run("init", &[]).exits(0).stdout.contains("environment: HOOKS_KEY\n"));
+    assert!(project.read("intents.toml").contains("result = '{ id, name }'"));
+}

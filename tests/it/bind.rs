@@ -150,3 +150,23 @@ fn calls(tool: &Tool) -> Vec<&Call> {
         .filter_map(|step| if let Action::Call(call) = &step.action { Some(&**call) } else { None })
         .collect()
 }
+
+#[test]
+fn vendors_names_for_paging_are_known() {
+    let codes = |name: &str, kind: &str, keys: &str| -> Vec<_> {
+        let list = json!({ "content": { "application/json": { "schema": { "type": "array" } } } });
+        let parameter = json!({ "name": name, "in": "query", "schema": { "type": kind } });
+        let get = json!({ "parameters": [parameter], "responses": { "200": list } });
+        let spec = json!({ "openapi": "3.0.3", "paths": { "/a": { "get": get } } });
+        let intents = format!("server.name = 't'\n[tools.count]\ncall = 'GET /a'\nresult = 'length'\n{keys}");
+        load(&spec.to_string(), &intents).diagnostics.iter().map(|found| found.code).collect()
+    };
+    for name in ["startAt", "startIndex", "pageNo", "page_index", "$skiptoken", "pagination_token"] {
+        assert_eq!(codes(name, "integer", ""), ["missing-paginate"], "{name}");
+    }
+    assert!(codes("start_at", "string", "").is_empty());
+    assert_eq!(codes("startIndex", "integer", "paginate.offset = 'startIndex'"), ["missing-key"]);
+    assert!(codes("startIndex", "integer", "paginate = { offset = 'startIndex', first = 1 }").is_empty());
+    // A line break beside the braces is text too.
+    assert_eq!(codes("size", "integer", "with.size = \"{{ 1 + 1 }}\\n\""), ["value-breaks-schema"]);
+}

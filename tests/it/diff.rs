@@ -203,3 +203,21 @@ fn a_fault_in_the_inputs_is_not_blamed_on_the_change() {
         assert_eq!((&found["breaks"], found["diagnostics"].as_array().unwrap().len()), (&json!([]), 1));
     }
 }
+
+#[test]
+fn losing_a_name_that_a_build_only_warns_of_is_a_break() {
+    let intents = "server.name = 'a'\n[tools.is_red]\ncall = 'getHive'\nresult = '[.paint == \"red\", .honey_kg]'";
+    let lost_value = [("paint: { type: string }", "paint: { enum: [crimson, white] }")];
+    let lost_field = [("honey_kg", "honeyKg"), ("type: object", "additionalProperties: true")];
+    for (edits, code) in [(&lost_value[..], "unknown-enum-value"), (&lost_field[..], "undeclared-field")] {
+        let report = diff_with(intents, edits, &["--json"]).exits(1).json();
+        assert_eq!([&report["breaks"][0]["code"], &report["breaks"][0]["tool"]], [code, "is_red"]);
+    }
+}
+
+#[test]
+fn a_parameter_that_moves_is_told() {
+    let report = diff(&[("breed, in: query", "breed, in: header")], &["--json"]).exits(0).json();
+    let message = "`listHives`: parameter `breed` has moved from the query to the header";
+    assert_eq!(report["upstream"][0]["message"], message);
+}

@@ -175,3 +175,14 @@ fn the_examples_pass_their_tests() {
         assert_eq!(report["diagnostics"], json!([]));
     }
 }
+
+#[test]
+fn the_layout_of_a_fixture_does_not_reach_the_crate() {
+    let project = crate::support::project("openapi: 3.0.3\npaths: { /a: { get: { operationId: a } } }", "");
+    let intents = "server.name = 't'\n[tools.a]\ncall = 'a'\ntests = [{ replies = 'a.json', result = 1 }]";
+    project.write("intents.toml", intents);
+    project.write("a.json", r#"{"format":1,"now":"2026-01-01T00:00:00Z","exchanges":[]}"#);
+    project.run("build", &[]).exits(0);
+    project.write("a.json", project.read("a.json").replace(',', ",\r\n\t") + "\n\n");
+    project.run("build", &["--check"]).exits(0);
+}

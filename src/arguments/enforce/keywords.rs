@@ -78,6 +78,8 @@ impl<'a> Enforcer<'a> {
             for (keyword, value) in node.iter().filter(|(keyword, _)| TYPES.iter().any(|name| is_kept(keyword, name))) {
                 match (keyword.as_str(), value.as_str()) {
                     ("pattern", Some(pattern)) => match without_slashes(pattern) {
+                        // A literal with flags, such as `/^a$/i`, which a pattern cannot state.
+                        pattern if pattern.starts_with("/^") => unchecked.push(pattern),
                         pattern if self.compiles(pattern) => constraints.add(keyword, &pattern.into()),
                         pattern => unchecked.push(pattern),
                     },

@@ -105,3 +105,14 @@ fn a_body_in_another_notation_is_text() {
     let planned = plan(with_body("application/xml", json!({ "properties": { "a": {} } })), json!({}));
     planned.accepts(json!({ "body": "<a/>" })).refuses(json!({ "body": { "a": 1 } }), "must be a string");
 }
+
+#[test]
+fn multipart_comes_first_only_for_a_file_that_is_required() {
+    for (required, media_type) in [("photo", "multipart/form-data"), ("title", "application/json")] {
+        let properties = json!({ "title": { "type": "string" }, "photo": { "type": "string", "format": "binary" } });
+        let media = json!({ "schema": { "properties": properties, "required": [required] } });
+        let content = json!({ "application/json": media, "multipart/form-data": media });
+        let planned = plan(json!({ "requestBody": { "content": content } }), json!({}));
+        assert_eq!(planned.operation.body.unwrap().media_type, media_type);
+    }
+}

@@ -68,8 +68,7 @@ pub fn run(Arguments { inputs, query, depth, json }: Arguments) -> ExitCode {
 /// The operation so named; else those whose name or route holds the query; else the best by their words.
 fn find<'s>(survey: &'s Survey<'s>, query: &str) -> Vec<&'s Surveyed<'s>> {
     let lower = query.to_lowercase();
-    let spellings =
-        |it: &Surveyed| [it.target.operation.name(), bind::route(it.target.operation), it.tool.name.clone()];
+    let spellings = |it: &Surveyed| [it.target.operation.name(), it.target.operation.route(), it.tool.name.clone()];
     let matching = |test: &dyn Fn(&str) -> bool| {
         let found = survey.operations.iter().filter(|it| spellings(it).iter().any(|name| test(&name.to_lowercase())));
         Some(found.collect::<Vec<_>>()).filter(|found| !found.is_empty())
@@ -87,7 +86,7 @@ fn find<'s>(survey: &'s Survey<'s>, query: &str) -> Vec<&'s Surveyed<'s>> {
 
 fn summary(operation: &Surveyed) -> String {
     let summary = bind::summary(&operation.tool.description);
-    if summary == bind::route(operation.target.operation) { String::new() } else { summary }
+    if summary == operation.target.operation.route() { String::new() } else { summary }
 }
 
 fn row(operation: &Surveyed) -> Value {
@@ -100,7 +99,7 @@ fn table(operations: &[&Surveyed]) -> String {
     let width = operations.iter().map(|it| it.call.chars().count()).filter(|width| *width <= WIDEST_NAME).max();
     let mut text = String::new();
     for operation in operations {
-        let (route, width) = (bind::route(operation.target.operation), width.unwrap_or_default());
+        let (route, width) = (operation.target.operation.route(), width.unwrap_or_default());
         let route = if route == operation.call { "" } else { &route };
         text += &tree::line(&format!("{:width$}  {route}", operation.call), &summary(operation));
     }
@@ -137,7 +136,7 @@ impl<'s> Details<'s> {
 
     fn text(&self) -> String {
         let Surveyed { call, target, tool } = self.operation;
-        let route = bind::route(target.operation);
+        let route = target.operation.route();
         let mut text = tree::line(call, if route == *call { "" } else { &route });
         if tool.description != route {
             let _ = writeln!(text, "{}", printable::lines(&tool.description));
@@ -149,7 +148,7 @@ impl<'s> Details<'s> {
         }
         text += if self.arguments.fields.is_empty() { "\nArguments: none\n" } else { "\nArguments\n" };
         text += &tree::fields(&self.arguments.fields, "");
-        let content = target.successes().flat_map(|reply| &reply.content);
+        let content = target.operation.successes().flat_map(|reply| &reply.content);
         let kind = match (content.map(|media| &*media.media_type).next(), self.reply.is("anything")) {
             (None, _) => "not described".into(),
             (Some(media_type), true) => format!("{media_type}, with no fields described"),
