@@ -119,6 +119,11 @@ impl Upstreams {
         if sends { self.credential_variables(operation) } else { Vec::new() }
     }
 
+    /// Whether the API sees the current caller in this operation, and not the server's own account.
+    pub(crate) fn acts_as_caller(&self, operation: &Operation) -> bool {
+        self.upstream(operation).is_ok_and(|upstream| upstream.credentials.acts_as_caller(operation))
+    }
+
     /// Fails as [`Self::send`] would for a credential that is missing or unusable, without any request.
     pub fn check_credentials(&self, operation: &Operation) -> Result<(), String> {
         let upstream = self.upstream(operation)?;

@@ -136,3 +136,38 @@ fn a_token_that_the_upstream_rejects_is_exchanged_anew() {
     remote(&server, Era::Modern).bearing(&issuer.token("ann", "")).call("get", id("a")).ok();
     assert_eq!(upstream.requests()[1].header("authorization"), Some("Bearer second-token"));
 }
+
+#[test]
+fn no_other_security_alternative_lends_a_caller_the_operators_rights() {
+    let (issuer, endpoint) = (Issuer::start(), Upstream::always(json!({ "access_token": "the-own-of-ann" })));
+    let spec = format!(
+        "{}security: [{{ admin: [] }}, {{ user: [] }}]\ncomponents:\n  securitySchemes:\n    \
+         admin: {{ type: apiKey, in: header, name: X-Admin }}\n    user: {{ type: http, scheme: bearer }}\n",
+        include_str!("../engine/shop.yaml")
+    );
+    let exchange = format!("type = 'oauth2'\ngrant = 'token_exchange'\ntoken_url = '{}'", endpoint.url());
+    for (auth, client_id) in [("from_header = 'X-Upstream-Key'", ""), (&*exchange, "shop"), (&*exchange, "")] {
+        let upstream = Upstream::in_turn([Reply::empty(401), Reply::empty(401), Reply::empty(403)]);
+        let project = project(&spec, &format!("{TOOLS}\n[api.auth.user]\n{auth}"))
+            .env("SHOP_BASE_URL", upstream.url())
+            .env("SHOP_ADMIN", "the-operators-key")
+            .env("SHOP_USER_CLIENT_ID", client_id);
+        let server = listen_behind(&issuer, &project, &[]);
+        let mut ann = remote(&server, Era::Modern).bearing(&issuer.token("ann", ""));
+        if client_id.is_empty() {
+            ann.call("get", id("a")).error().says("A credential is missing").never_says("SHOP_ADMIN");
+            ann = ann.with("x-upstream-key", "the-own-of-ann");
+        }
+        if auth != exchange || !client_id.is_empty() {
+            ann.call("get", id("a")).error().says("did not accept the user's credential");
+            ann.call("get", id("a")).error();
+            ann.call("get", id("a")).error().says("The user's account lacks the right");
+        }
+        for request in upstream.take_requests() {
+            let sent = (request.header("authorization"), request.header("x-admin"));
+            assert_eq!(sent, (Some("Bearer the-own-of-ann"), None));
+        }
+        project.call("get", id("a"), &[]).exits(1);
+        assert_eq!(upstream.requests()[0].header("x-admin"), Some("the-operators-key"));
+    }
+}

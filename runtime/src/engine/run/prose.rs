@@ -108,6 +108,7 @@ impl Run<'_> {
 
     fn rejection(&self, Rejection { step, reply, .. }: &Rejection) -> String {
         let Some(call) = self.tool.steps[*step].as_call() else { return String::new() };
+        let as_caller = self.engine.upstreams.acts_as_caller(&call.operation);
         let (why, advice) = match reply.status {
             200..=299 => ("the API reported a failure", "Correct what it names, then try again.".into()),
             300..=399 => (
@@ -119,13 +120,21 @@ impl Run<'_> {
                     "the API wants a credential, and the server sent none",
                     "The server's operator must set one up.".into(),
                 ),
+                variables if as_caller => (
+                    "the API did not accept the user's credential",
+                    format!("Trying again will not help until it is mended. It comes from {variables}."),
+                ),
                 variables => (
                     "the API did not accept the server's credential",
                     format!("Trying again will not help: the server's operator must check {variables}."),
                 ),
             },
             403 => {
-                ("not permitted", "The server's account lacks the right to this, so trying again will not help.".into())
+                let whose = if as_caller { "user's" } else { "server's" };
+                (
+                    "not permitted",
+                    format!("The {whose} account lacks the right to this, so trying again will not help."),
+                )
             }
             404 | 410 => ("not found", "Check the ids and names, or look them up first.".into()),
             408 | 504 => ("the API timed out", try_later(reply, call.access)),

@@ -73,7 +73,7 @@ impl Credentials {
 
     pub fn variables(&self, operation: &Operation) -> Vec<String> {
         let is_offered =
-            |credential: &&Credential| operation.security.iter().any(|it| it.contains(&credential.scheme.name));
+            |credential: &&Credential| self.alternatives(operation).any(|it| it.contains(&credential.scheme.name));
         let credentials = self.first_set(operation).unwrap_or_else(|| self.0.iter().filter(is_offered).collect());
         let variables = credentials.into_iter().flat_map(|credential| match &*credential.source() {
             Source::Fetched(tokens) => tokens.variables.clone(),
@@ -94,8 +94,23 @@ impl Credentials {
 
     /// The empty alternative is passed over wherever it stands: whoever set a credential wants it used.
     pub fn first_set(&self, operation: &Operation) -> Option<Vec<&Credential>> {
-        let mut alternatives = operation.security.iter().filter(|names| !names.is_empty());
+        let mut alternatives = self.alternatives(operation).filter(|names| !names.is_empty());
         alternatives.find_map(|names| names.iter().map(|name| self.named(name).filter(|it| it.is_set())).collect())
+    }
+
+    /// Whether the operation takes a credential of the current caller's own.
+    pub fn acts_as_caller(&self, operation: &Operation) -> bool {
+        operation.security.iter().any(|names| self.has_callers(names))
+    }
+
+    /// Where a caller can act as themselves they must: another alternative would lend them the operator's rights.
+    fn alternatives<'o>(&'o self, operation: &'o Operation) -> impl Iterator<Item = &'o Vec<String>> {
+        let acts_as_caller = self.acts_as_caller(operation);
+        operation.security.iter().filter(move |names| !acts_as_caller || self.has_callers(names))
+    }
+
+    fn has_callers(&self, names: &[String]) -> bool {
+        names.iter().filter_map(|name| self.named(name)).any(|credential| credential.callers_source().is_some())
     }
 
     fn named(&self, name: &str) -> Option<&Credential> {
@@ -103,7 +118,7 @@ impl Credentials {
     }
 
     fn missing(&self, operation: &Operation) -> String {
-        let offered = operation.security.iter().flatten().filter_map(|name| self.named(name));
+        let offered = self.alternatives(operation).flatten().filter_map(|name| self.named(name));
         if let Some(header) = offered.filter(|it| !it.is_set()).find_map(Credential::callers_header) {
             return format!("A credential is missing. The user must put their own in {header}.");
         }
@@ -111,7 +126,7 @@ impl Credentials {
             Some(credential) => (!credential.is_set()).then(|| credential.what_to_set()),
             None => Some(format!("the scheme `{name}` under [api.auth]")),
         };
-        let alternatives = operation.security.iter().map(|names| names.iter().filter_map(unset).collect::<Vec<_>>());
+        let alternatives = self.alternatives(operation).map(|names| names.iter().filter_map(unset).collect::<Vec<_>>());
         format!(
             "A credential is missing. Whoever runs this server must set {}, and restart it.",
             alternatives.map(|names| names.join(" and ")).collect::<Vec<_>>().join(", or ")
@@ -135,13 +150,17 @@ impl Credential {
 
     /// For the current caller, who never falls back on the operator's credential: that would lend them its rights.
     fn source(&self) -> Cow<'_, Source> {
-        match (&self.scheme.from_header, &self.exchange, Identity::current()) {
-            (Some(header), _, Some(caller)) => Cow::Owned(caller.keys.get(header).map_or(Source::Unset, |key| {
+        self.callers_source().unwrap_or(Cow::Borrowed(&self.source))
+    }
+
+    fn callers_source(&self) -> Option<Cow<'_, Source>> {
+        match (&self.scheme.from_header, &self.exchange) {
+            (Some(header), _) => Some(Cow::Owned(Identity::current()?.keys.get(header).map_or(Source::Unset, |key| {
                 let proof = Proof::new(&self.scheme.kind, key.expose_secret()).map(Arc::new);
                 proof.map_or_else(|why| Source::Unusable(format!("the {header} header {why}")), Source::Fixed)
-            })),
-            (_, Some(exchange), Some(caller)) if caller.is_verified => Cow::Borrowed(exchange),
-            _ => Cow::Borrowed(&self.source),
+            }))),
+            (None, Some(exchange)) => Identity::current()?.is_verified.then_some(Cow::Borrowed(exchange)),
+            (None, None) => None,
         }
     }
 
