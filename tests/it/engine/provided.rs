@@ -193,3 +193,22 @@ fn a_changed_uri_needs_a_major_version() {
     project.write("intents.toml", intents("s:items/{id}{?colour}"));
     assert!(project.run("build", &[]).exits(1).stderr.contains("its URI was"));
 }
+
+#[test]
+fn a_list_is_audited_though_another_fails_first() {
+    let slow = || Reply::json(json!({ "id": "a" })).after(std::time::Duration::from_millis(300));
+    let upstream =
+        Upstream::start(move |request| if request.path() == "/things/slow" { slow() } else { Reply::empty(403) });
+    let resource = |name| {
+        format!(
+            "\n[resources.{name}]\nuri = 'shop://{name}/{{id}}'\ncall = 'getThing'\n\
+             list = {{ call = 'getThing', with = {{ id = '{name}' }}, result = '[.]' }}"
+        )
+    };
+    let project = super::shop(&upstream, &format!("call = 'getThing'{}{}", resource("slow"), resource("barred")));
+    let mut client = project.serve(&[]);
+    assert!(client.request("resources/list", json!({}))["error"].is_object());
+    let mut outcomes = Vec::from_iter(client.audit(2).iter().map(|line| line["outcome"].to_string()));
+    outcomes.sort();
+    assert_eq!(outcomes, [r#""failed""#, r#""ok""#]);
+}

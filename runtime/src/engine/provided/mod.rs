@@ -4,7 +4,6 @@ mod prompts;
 mod resources;
 
 use std::sync::Mutex;
-use std::time::Instant;
 
 use indexmap::IndexMap;
 use serde_json::{Map, Value};
@@ -16,12 +15,12 @@ pub use self::resources::Contents;
 use self::resources::Readable;
 use super::invocation::Context;
 use super::program::Program;
+use super::receipt::Receipt;
 use super::run::{Run, Writer};
-use super::{Caller, Consent, Engine, Entry, Failure, FailureKind, call_id};
+use super::{Caller, Consent, Engine, Entry, Failure, FailureKind};
 use crate::answer::Draft;
 use crate::plan::{PROMPTS, Plan, RESOURCES, Tool};
 use crate::schema::portable;
-use crate::telemetry::Span;
 use crate::upstream::Identity;
 
 pub(super) struct Provided {
@@ -53,7 +52,7 @@ impl Provided {
     }
 
     pub fn has(&self, name: &str) -> bool {
-        self.prompts.contains_key(name) || self.resources.iter().any(|resource| resource.read.tool.name == name)
+        self.tools().any(|tool| tool.name == name)
     }
 }
 
@@ -68,8 +67,7 @@ impl Engine {
 
     /// The tools behind them.
     pub fn provided_tools(&self) -> impl Iterator<Item = &Tool> {
-        let resources = self.provided.resources.iter().map(|resource| &resource.read);
-        resources.chain(self.provided.prompts.values()).map(|entry| &entry.tool)
+        self.provided.tools()
     }
 
     /// Runs one entry and audits it. `finish` turns the uncut result into the answer, and gives its size in bytes.
@@ -81,24 +79,22 @@ impl Engine {
         Asking { caller, cancel, trace }: Asking<'_>,
         finish: impl FnOnce(Draft, Vec<String>) -> Result<(T, usize), Failure>,
     ) -> Result<T, Failure> {
-        let _in_flight = self.calls.token();
-        let (started, time, consent) = (Instant::now(), jiff::Timestamp::now(), Consent::Unavailable);
+        let (time, consent) = (jiff::Timestamp::now(), Consent::Unavailable);
         let context = Context { caller, consent, cancel, progress: None, trace, time, statuses: Mutex::default() };
-        let (call_id, mut logged) = (call_id(), Value::Object(Map::new()));
         let name = entry.as_ref().map_or_else(|(kind, _)| *kind, |entry| &entry.tool.name);
-        let span = Span::of_call(method, || Some(name), &call_id);
+        let mut receipt = Receipt::open(self, method, || Some(name));
         Identity::scope(caller.identity.clone(), async {
+            let Receipt { span, arguments, .. } = &mut receipt;
+            *arguments = Value::Object(Map::new());
             let drafted = match entry {
-                Ok(entry) => span.around(Box::pin(self.draft(entry, given, &context, &mut logged))).await,
+                Ok(entry) => span.around(Box::pin(self.draft(entry, given, &context, arguments))).await,
                 Err((_, failure)) => Err(failure),
             };
             let provided = drafted.and_then(|(draft, embeds)| finish(draft, embeds));
-            let provided =
-                provided.map_err(|failure| Failure { prose: self.upstreams.scrub(&failure.prose), ..failure });
-            let ended =
+            let provided = provided.map_err(|failure| self.scrubbed(failure));
+            let (outcome, size) =
                 provided.as_ref().map_or_else(|it| (it.kind.label(), it.prose.len()), |(_, size)| ("ok", *size));
-            span.end_call(ended.0);
-            self.record(name, logged, ended, &context, (&call_id, started));
+            receipt.close(self, name, &context, outcome, size);
             provided.map(|(value, _)| value)
         })
         .await

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use futures_util::future::try_join_all;
+use futures_util::future::join_all;
 use rmcp::model::{Resource as Listed, ResourceTemplate};
 use serde_json::Map;
 
@@ -106,7 +106,9 @@ impl Engine {
     /// Those with a fixed URI, and the items of each `list` that the caller has the scopes to run.
     pub async fn list_resources(&self, asking: Asking<'_>) -> Result<Vec<Listed>, Failure> {
         let lists: Vec<_> = self.offered_resources(asking.caller).map(|it| self.list_one(it, asking)).collect();
-        Ok(try_join_all(lists).await?.into_iter().flatten().collect())
+        // Each runs to its end even when another fails, or it would leave no line in the audit log.
+        let lists = join_all(lists).await.into_iter().collect::<Result<Vec<_>, _>>()?;
+        Ok(lists.into_iter().flatten().collect())
     }
 
     async fn list_one(&self, resource: &Readable, asking: Asking<'_>) -> Result<Vec<Listed>, Failure> {
