@@ -166,6 +166,26 @@ fn recording_replaces_only_a_fixture() {
 }
 
 #[test]
+fn a_call_that_would_not_replay_leaves_the_fixture_as_it_is() {
+    let upstream = Upstream::in_turn([Reply::empty(201), Reply::empty(409)]);
+    let both =
+        "[tools.both]\ndescription = 'Two.'\naccess = 'write'\nsteps.all = { for_each = '[1, 2]', call = 'join' }";
+    let project = project(SPEC, &format!("{TOOLS}{both}")).env("GYM_BASE_URL", upstream.url()).env("GYM_KEY", KEY);
+    let record = |project: &Project, tool| {
+        project.call(tool, json!({}), &["--allow-writes", "--confirm", "human", "--record", "f.json"]).exits(1).stderr
+    };
+    assert!(record(&project, "both").contains("Recorded in"));
+    let whole = project.read("f.json");
+    assert!(record(&project, "both").contains("it resumed an earlier one"));
+    assert!(record(&project, "join").contains("did not run to its end"));
+    let project = project.env("GYM_KEY", "");
+    for tool in ["ages", "join"] {
+        assert!(record(&project, tool).contains("a setting is missing"), "{tool}");
+    }
+    assert_eq!(project.read("f.json"), whole);
+}
+
+#[test]
 fn the_examples_pass_their_tests() {
     for name in ["contacts", "deploys", "flights", "staffing"] {
         let path = |file: &str| format!("{}/specs/{name}/{file}", env!("CARGO_MANIFEST_DIR"));

@@ -84,6 +84,7 @@ pub fn call(plan: Plan, flags: Flags, tool: &str, arguments: &str, call_flags: C
                 | Outcome::Failed(Failure {
                     kind: FailureKind::InvalidArguments
                         | FailureKind::NeedsConfirmation
+                        | FailureKind::CannotAsk
                         | FailureKind::Duplicate
                         | FailureKind::Cancelled,
                     ..
@@ -96,21 +97,22 @@ pub fn call(plan: Plan, flags: Flags, tool: &str, arguments: &str, call_flags: C
             Outcome::Failed(failure) => print(&printable(&failure.prose)),
             Outcome::Ask { question, .. } => print(&printable(&question)),
         }
-        match recording {
-            Some((path, tape)) if has_run => {
-                let written = path
-                    .parent()
-                    .map_or(Ok(()), std::fs::create_dir_all)
-                    .and_then(|()| std::fs::write(&path, tape.text()));
-                written
-                    .map_err(|error| format!("the call was made, but {} cannot be written: {error}", path.display()))?;
-                print_error(&format!("Recorded in {}. Read it before you commit it.", path.display()));
+        if let Some((path, tape)) = recording {
+            match tape.spoiled.get().copied().or((!has_run).then_some("it did not run to its end")) {
+                Some(why) => print_error(&format!("The call was not recorded, since {why}.")),
+                None => save(&tape, &path)?,
             }
-            Some(_) => print_error("Nothing was recorded, since the call did not run to its end."),
-            None => {}
         }
         Ok(if succeeded { ExitCode::SUCCESS } else { ExitCode::from(FAILED) })
     })
+}
+
+fn save(tape: &Tape, path: &Path) -> Result<(), String> {
+    let written =
+        path.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| std::fs::write(path, tape.text()));
+    written.map_err(|error| format!("the call was made, but {} cannot be written: {error}", path.display()))?;
+    print_error(&format!("Recorded in {}. Read it before you commit it.", path.display()));
+    Ok(())
 }
 
 /// A stale or damaged fixture may be replaced too.

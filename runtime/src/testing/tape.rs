@@ -1,8 +1,9 @@
 //! Stands between the engine and the upstream: records each exchange, or answers from a fixture and sends nothing.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, OnceLock};
 
 use super::fixture::{Exchange, FORMAT, Fixture};
+use crate::engine::lock;
 use crate::upstream::{Failure, Reply};
 
 pub(crate) struct Tape {
@@ -11,18 +12,20 @@ pub(crate) struct Tape {
     /// Those recorded so far, or those not yet replayed.
     fixture: Mutex<Fixture>,
     misses: Mutex<Vec<String>>,
+    /// Why the recording would not replay as the call does when it is made afresh.
+    pub spoiled: OnceLock<&'static str>,
 }
 
 impl Tape {
     pub fn recording() -> Self {
         let now = jiff::Timestamp::now();
         let fixture = Fixture { format: FORMAT, now: now.to_string(), ..Fixture::default() };
-        Self { now, is_replaying: false, fixture: fixture.into(), misses: Mutex::default() }
+        Self { now, is_replaying: false, fixture: fixture.into(), misses: Mutex::default(), spoiled: OnceLock::new() }
     }
 
     pub fn replaying(fixture: Fixture) -> Self {
         let now = fixture.now.parse().unwrap_or_else(|_| jiff::Timestamp::now());
-        Self { now, is_replaying: true, fixture: fixture.into(), misses: Mutex::default() }
+        Self { now, is_replaying: true, fixture: fixture.into(), misses: Mutex::default(), spoiled: OnceLock::new() }
     }
 
     /// A call that was confirmed keeps the `now` of its question, which is earlier than the tape's.
@@ -69,8 +72,4 @@ impl Tape {
 
 fn describe(Exchange { request, sent, .. }: &Exchange) -> String {
     if sent.is_null() { format!("`{request}`") } else { format!("`{request}` with {sent}") }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -4,7 +4,7 @@ use base64::prelude::{BASE64_STANDARD, Engine as _};
 use serde_json::Value;
 use url::Position;
 
-use super::Run;
+use super::{Run, Stop};
 use crate::engine::arguments::for_log;
 use crate::ledger::digest;
 use crate::plan::{Call, Paging};
@@ -30,6 +30,9 @@ impl Run<'_> {
         if tape.is_replaying {
             return tape.replay(&exchange);
         }
+        if let Err(Stop::Failed(prose)) = self.require_credentials(call) {
+            return Err(Failure { prose, may_have_arrived: false, statuses: Vec::new() });
+        }
         let sent = self.engine.upstreams.send(&call.operation, request, sending).await;
         match &sent {
             Ok(reply) => self.add_reply(&mut exchange, index, reply, &masker),
@@ -42,6 +45,13 @@ impl Run<'_> {
             self.engine.upstreams.base_url_setting(&call.operation).filter(|_| links),
         );
         sent
+    }
+
+    /// `why` completes the sentence "The call was not recorded, since …".
+    pub(super) fn spoil_recording(&self, why: &'static str) {
+        if let Some(tape) = &self.engine.tape {
+            tape.spoiled.get_or_init(|| why);
+        }
     }
 
     /// For the arguments that the audit log masks.

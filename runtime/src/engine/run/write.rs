@@ -54,7 +54,8 @@ impl Run<'_> {
         if self.engine.is_replaying() {
             return Ok(());
         }
-        self.engine.upstreams.check_credentials(&call.operation).map_err(Stop::Failed)
+        let checked = self.engine.upstreams.check_credentials(&call.operation);
+        checked.inspect_err(|_| self.spoil_recording("a setting is missing or wrong")).map_err(Stop::Failed)
     }
 
     pub(super) fn resolve(&self, index: usize, call: &Call, scope: &Scope) -> Result<Vec<Resolved>, Stop> {
