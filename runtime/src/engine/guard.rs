@@ -63,6 +63,7 @@ impl Engine {
             spent.unwrap_or(Approvals { now_micros: context.time.as_microsecond(), questions: Vec::new() });
         let mut declined = matches!(context.consent, Consent::Deferred(Some((_, false))));
 
+        let mut written = Writer::default().report();
         for _ in 0..tool.steps.len() + SPARE_ROUNDS {
             let mut writer = Writer::default();
             if tool.is_guarded() {
@@ -81,6 +82,9 @@ impl Engine {
                 Ok(()) => run.answer(&mut writer, None).await,
                 Err(stop) => Err(stop),
             };
+            if ended.is_err() {
+                written = writer.report();
+            }
             let stop = match ended {
                 Ok(answer) => {
                     writer.finish(&answer).await;
@@ -104,23 +108,21 @@ impl Engine {
                         Consent::Unavailable => {
                             let prose = format!(
                                 "This needs a person's confirmation, and this client cannot ask for one: {question}\n\
-                                 Use a client that supports elicitation. {}",
-                                writer.report()
+                                 Use a client that supports elicitation. {written}"
                             );
                             return Err(Failure::new(FailureKind::CannotAsk, prose));
                         }
                         Consent::Deferred(_) if token_failed => {
                             let prose = format!(
                                 "The confirmation is not valid: it has expired, was already used, or belongs to another \
-                                 call. Call again without it, and the user is asked anew. {}",
-                                writer.report()
+                                 call. Call again without it, and the user is asked anew. {written}"
                             );
                             return Err(Failure::new(FailureKind::InvalidState, prose));
                         }
                         Consent::Token | Consent::Deferred(_) => {
                             match tokens::issue(self.store()?, &token_holder, &approvals).await {
                                 Ok(token) if matches!(context.consent, Consent::Token) => {
-                                    let prose = ask_through_agent(&question, token_failed, &writer.report());
+                                    let prose = ask_through_agent(&question, token_failed, &written);
                                     let prose = format!("{}\nconfirm_token: {token}", self.upstreams.scrub(&prose));
                                     return Ok(Outcome::Failed(Failure::new(FailureKind::NeedsConfirmation, prose)));
                                 }
@@ -135,9 +137,9 @@ impl Engine {
             writer.release();
             return Err(run.explain(stop, &writer).await);
         }
-        Err(Failure::failed(
-            "The data kept changing while the call waited for confirmation or for an identical call. Try again.",
-        ))
+        Err(Failure::failed(format!(
+            "The data kept changing while the call waited for confirmation or for an identical call. Try again.\n{written}"
+        )))
     }
 
     /// Entries belong to one server, one caller and the upstreams that the tool writes to.

@@ -74,8 +74,11 @@ pub(crate) fn open(location: &str, server: &str) -> Result<Arc<dyn Store>, Strin
     }
 }
 
+/// Also what is meant as one. As a file, `valkey:6379` would give each replica a ledger of its own, and SQLite keeps
+/// `:memory:` nowhere. A colon after one letter ends a Windows drive.
 pub(crate) fn is_url(location: &str) -> bool {
-    location.contains("://")
+    let start = location.split(['/', '\\']).next().unwrap_or_default();
+    location.contains("://") || start.rfind(':').is_some_and(|colon| colon != 1)
 }
 
 /// A hash of the parts that no other split of the same text shares.

@@ -11,9 +11,14 @@ impl Plan {
 }
 
 impl Tool {
-    /// Whether repeating a call could repeat its effect, so that the ledger must watch it.
+    /// Whether the ledger must watch a call: repeating it could repeat its effect, or it stops to ask after a write
+    /// and must go on from there.
     pub fn is_guarded(&self) -> bool {
-        self.steps.iter().filter_map(Step::as_write).any(|call| !call.operation.is_idempotent())
+        let mut from_first_write = self.steps.iter().skip_while(|step| step.as_write().is_none());
+        from_first_write.any(|step| {
+            matches!(step.action, Action::Confirm(_))
+                || step.as_write().is_some_and(|call| !call.operation.is_idempotent())
+        })
     }
 
     /// Whether some call of it asks the user first.

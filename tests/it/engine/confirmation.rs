@@ -168,3 +168,29 @@ fn a_question_between_two_writes_repeats_neither() {
     client.call("t", json!({ "confirm_token": asked.confirm_token() })).ok();
     assert_eq!(upstream.lines(), ["POST /orders/a", "POST /shipments/b"]);
 }
+
+#[test]
+fn a_question_after_a_delete_neither_repeats_nor_denies_it() {
+    let ask = "[tools.t.steps.approval]\nconfirm = 'Go on?'";
+    let tool =
+        format!("access = 'write'\nconfirm = false{}{}", step("a", "deleteThing", ask), step("b", "putThing", ""));
+    for era in Era::BOTH {
+        let upstream = Upstream::always(json!(1));
+        let project = shop(&upstream, &tool);
+        project.serve_to(era.declining(), WRITES).call("t", json!({})).error().says("- deleteThing: HTTP 200");
+        let user = era.eliciting(|_| json!({ "action": "accept", "content": {} }));
+        project.serve_to(user, WRITES).call("t", json!({})).ok();
+        assert_eq!(upstream.lines(), ["DELETE /things/a", "PUT /things/b"]);
+    }
+}
+
+#[test]
+fn a_question_that_never_settles_still_lists_the_writes() {
+    let upstream = quotes(&Vec::from_iter((0..20).map(|price| (price, 1))));
+    let ask = "[tools.t.steps.approval]\nconfirm = 'Pay {{ $quote.price }}?'";
+    let steps = [step("a", "order", ""), step("quote", "getThing", ask), step("b", "ship", "")].concat();
+    let project = shop(&upstream, &format!("access = 'write'{steps}"));
+    let user = Era::Legacy.eliciting(|_| json!({ "action": "accept", "content": {} }));
+    project.serve_to(user, WRITES).call("t", json!({})).error().says("kept changing").says("- order: HTTP 200");
+    assert_eq!(writes(&upstream), ["POST /orders/a"]);
+}

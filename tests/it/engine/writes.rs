@@ -163,6 +163,25 @@ fn a_put_is_repeated_freely_and_needs_no_ledger() {
     assert!(!project.path("state").exists());
 }
 
+#[test]
+fn a_tool_with_no_ledger_promises_no_resumption() {
+    let upstream = Upstream::in_turn([Reply::empty(204), Reply::empty(409)]);
+    let project =
+        shop(&upstream, &format!("access = 'write'{}{}", step("a", "putThing", ""), step("b", "putThing", "")));
+    project.serve(WRITES).call("t", json!({})).error().says("were done").says("starts over").never_says("repeats none");
+}
+
+#[test]
+fn a_store_that_is_neither_a_file_nor_a_url_is_refused() {
+    let upstream = Upstream::always(json!(1));
+    let project = shop(&upstream, ORDER);
+    for store in ["valkey.internal:6379", "redis:6379", "redis:/host", ":hunter2@host:6379/0", ":memory:", "file:x"] {
+        let stderr = project.call("t", json!({ "id": "a" }), &["--allow-writes", "--store", store]).exits(2).stderr;
+        assert!(stderr.contains("--store takes") && !stderr.contains("hunter2"), "{store}: {stderr}");
+    }
+    assert!(upstream.lines().is_empty());
+}
+
 /// An upstream whose first reply waits until the function is called.
 fn held() -> (Upstream, impl FnOnce()) {
     let (release, released) = channel::<()>();

@@ -19,6 +19,8 @@ const LEAST_REPLY_BYTES: usize = 80;
 pub(in crate::engine) struct Writer {
     /// `None` for a tool that is safe to repeat.
     pub(super) journal: Option<Journal>,
+    /// Outlives the journal, which is released before a failure is explained.
+    can_resume: bool,
     pub(super) history: History,
     /// The step of the last write that an earlier run sent. Those above keep their journalled values.
     pub(super) resume_at: usize,
@@ -45,7 +47,7 @@ struct Written {
 
 impl Writer {
     pub fn resuming(journal: Journal, history: History) -> Self {
-        Self { journal: Some(journal), history, ..Self::default() }
+        Self { journal: Some(journal), can_resume: true, history, ..Self::default() }
     }
 
     /// If this fails, a retry replays the journalled replies and comes to the same answer.
@@ -83,8 +85,12 @@ impl Writer {
             let _ = writeln!(report, "{heading}- {label}: HTTP {status} {}", shorten(body, share));
         }
         match self.written.iter().find(|write| write.reply.is_none()) {
-            None => report
-                .push_str("Nothing else was changed. The same call again goes on from here and repeats none of them."),
+            None => report.push_str(if self.can_resume {
+                "Nothing else was changed. The same call again goes on from here and repeats none of them."
+            } else {
+                "Nothing else was changed. The same call again starts over and sends them again, which the API may \
+                 refuse for what is already deleted. Where you can, ask only for what is left."
+            }),
             Some(Written { label, is_safe_to_resend, .. }) => {
                 let _ = write!(report, "The outcome of {label} is unknown: it may have happened. ");
                 report.push_str(if *is_safe_to_resend {
@@ -165,6 +171,9 @@ impl Run<'_> {
     /// Takes over what earlier runs of the call did.
     pub fn restore(&self, writer: &mut Writer) -> Result<(), Stop> {
         let history = std::mem::take(&mut writer.history);
+        if !history.writes.is_empty() {
+            self.spoil_recording("it resumed an earlier one; a new idempotency_key makes it start over");
+        }
         history.writes.iter().for_each(|write| writer.note(self, &write.place, write.reply.as_ref()));
         if let Some(last) = history.writes.last().filter(|_| self.tool.handler.is_none()) {
             let changed =
