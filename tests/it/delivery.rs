@@ -96,6 +96,7 @@ fn config_refers_to_secrets_wherever_they_were_put() {
         if client == "claude-desktop" {
             remote.exits(2);
         } else {
+            assert!(remote.stderr.contains("Add the header X-Depot-Key"), "{}", remote.stderr);
             let entry = entry(client, &remote.exits(0).stdout);
             assert!(entry["url"] == arguments[3] && entry.to_string().contains("DEPOT_MCP_TOKEN"), "{entry}");
             assert_eq!(entry["type"] == "http", matches!(client, "claude-code" | "vscode"));

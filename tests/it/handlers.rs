@@ -186,6 +186,44 @@ fn a_yes_covers_only_the_question_that_was_asked() {
 }
 
 #[test]
+fn a_question_that_follows_a_refused_write_is_asked_too() {
+    let upstream = Upstream::start(|request| match request.path() {
+        "/orders/a" => Reply::empty(409),
+        "/orders/b" => Reply::json(json!({ "number": 1 })),
+        _ => Reply::json(part(4)),
+    });
+    let project = depot(&upstream);
+    let mut client = start(&project);
+    let mut arguments = json!({ "ids": ["a", "b"], "quirk": "asks" });
+    for question in ["needed: Order 12 pieces?", "needed: Go on without the first?"] {
+        arguments["confirm_token"] =
+            client.call("restock", arguments.clone()).error().says(question).confirm_token().into();
+    }
+    assert_eq!(orders(&upstream), ["a 6"]);
+    client.call("restock", arguments).ok();
+    assert_eq!(orders(&upstream), ["a 6", "a 6", "b 6"]);
+}
+
+#[test]
+fn a_write_that_follows_a_refusal_has_its_own_upstream_key_and_keeps_it() {
+    let lost = [Reply::dropped(), Reply::dropped(), Reply::dropped()];
+    let upstream =
+        Upstream::in_turn([Reply::empty(409)].into_iter().chain(lost).chain([Reply::empty(204)]).collect::<Vec<_>>());
+    let project = depot(&upstream);
+    let mut client = start(&project);
+    let mut arguments = json!({ "id": "a", "shelf": "full" });
+    arguments["confirm_token"] = client.call("retire", arguments.clone()).error().confirm_token().into();
+    client.call("retire", arguments.clone()).error().says("safe to make the same call again");
+    client.call("retire", arguments).ok();
+    let edits = upstream.requests().into_iter().filter(|request| request.method == "PATCH");
+    let mut edits =
+        Vec::from_iter(edits.map(|edit| (edit.body.clone(), edit.header("idempotency-key").unwrap().to_owned())));
+    assert_eq!(edits.len(), 5);
+    edits.dedup();
+    assert!(edits.len() == 2 && edits[0].1 != edits[1].1, "{edits:?}");
+}
+
+#[test]
 fn a_delete_asks_first_and_null_differs_from_absent() {
     let upstream = Upstream::start(|_| Reply::empty(204));
     let project = depot(&upstream);

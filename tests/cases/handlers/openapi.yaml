@@ -30,6 +30,7 @@ paths:
               schema: { $ref: "#/components/schemas/Part" }
     patch:
       operationId: editPart
+      parameters: [{ name: Idempotency-Key, in: header, schema: { type: string } }]
       requestBody:
         content:
           application/json:

@@ -12,6 +12,7 @@ use url::Url;
 use self::clients::Client;
 use super::flags::variable;
 use super::{WRONG_USAGE, fail, print, print_error};
+use crate::ledger;
 use crate::plan::Plan;
 use crate::upstream::{self, Variable};
 
@@ -60,6 +61,10 @@ pub fn config(plan: &Plan, flags: &ConfigFlags, matches: &ArgMatches) -> ExitCod
         Ok((text, advice)) => {
             print(&text);
             print_error(&advice);
+            let schemes = plan.apis.iter().flat_map(|api| &api.schemes).filter(|_| flags.url.is_some());
+            for header in schemes.filter_map(|scheme| scheme.from_header.as_ref()) {
+                print_error(&format!("Add the header {header} to the entry, with your own key for the API."));
+            }
             ExitCode::SUCCESS
         }
         Err(error) => fail(WRONG_USAGE, &error),
@@ -77,7 +82,7 @@ fn local(plan: &Plan, matches: &ArgMatches) -> Result<Local, String> {
             _ if SWITCHES.contains(id) => local.arguments.push(flag),
             _ if VALUES.contains(id) => local.arguments.extend([flag, value]),
             // A store's URL may hold its password.
-            _ if value.contains("://") => local.asked.push(variable(plan, id)),
+            &"store" if ledger::is_url(&value) => local.asked.push(variable(plan, id)),
             _ => local.arguments.extend([flag, absolute(&value)]),
         }
     }

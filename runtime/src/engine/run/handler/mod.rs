@@ -84,7 +84,13 @@ impl<'a> Run<'a> {
                 Event::Message(Message::Confirm(_)) if replay.writes > 0 => {
                     return Err(self.faulty("asks for confirmation after its first write"));
                 }
-                Event::Message(Message::Confirm(question)) => questions.push(question),
+                Event::Message(Message::Confirm(question)) => {
+                    // A yes that was given for a write that the API then refused does not answer a new question.
+                    if std::mem::take(&mut writer.has_confirmed) {
+                        questions.clear();
+                    }
+                    questions.push(question);
+                }
                 Event::Message(message) => self.pass_on(message),
             }
         };

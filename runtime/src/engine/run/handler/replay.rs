@@ -18,6 +18,7 @@ pub(super) struct Replay {
     pub now_micros: i64,
     /// The keys of the writes that earlier runs sent.
     past_writes: Vec<String>,
+    next_number: usize,
     past: HashMap<String, Told>,
     /// Since the last write. `None` when there is no journal.
     recent: Option<Vec<(String, Told)>>,
@@ -44,7 +45,7 @@ impl Replay {
         // A write is replayed from the journal's own record of it, which counts it.
         past_writes.iter().for_each(|write| drop(past.remove(write)));
         let recent = writer.journal.is_some().then(Vec::new);
-        Ok(Self { writes: 0, now_micros, past_writes, past, recent, counts: HashMap::new() })
+        Ok(Self { writes: 0, next_number: 0, now_micros, past_writes, past, recent, counts: HashMap::new() })
     }
 
     pub fn key(&mut self, step: &str, arguments: &Value) -> String {
@@ -75,6 +76,14 @@ impl Replay {
         let leg = Leg { told: self.recent.clone().unwrap_or_default(), write: write.to_owned() };
         let json = serde_json::to_string(&leg).expect("a leg holds only JSON");
         Ok((leg_name(self.writes), StepValue { json, notes: Vec::new() }))
+    }
+
+    /// The next write's number in the journal. The upstream's idempotency key follows from it, so that of a refused
+    /// write is not used again.
+    pub fn number(&mut self, writer: &Writer) -> usize {
+        let number = writer.history.writes.get(self.writes).map_or(self.next_number, |past| past.place.1);
+        self.next_number = number + 1;
+        number
     }
 
     pub fn pass_write(&mut self) {

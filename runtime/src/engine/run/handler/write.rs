@@ -36,7 +36,7 @@ impl Run<'_> {
             approve(question, &writes, writer)?;
         }
 
-        let place = (self.tool.steps[index].name.clone(), replay.writes);
+        let place = (self.tool.steps[index].name.clone(), replay.number(writer));
         writer.handler_leg = Some(leg);
         match self.write_once(index, call, &place, &request, &scope, writer).await {
             Ok(reply) => {

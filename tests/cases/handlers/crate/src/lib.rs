@@ -16,6 +16,9 @@ use mcpgen_runtime::plan::{Api, Plan, Scheme};
 #[rustfmt::skip]
 pub fn plan() -> Plan {
     Plan::new("depot", "0.1.0")
-        .api(Api::main().scheme(Scheme::header("key", "X-Key")))
+        .api(
+            Api::main()
+                .scheme(Scheme::header("key", "X-Key").sent_by_caller_in("X-Depot-Key")),
+        )
         .tools(tools::LISTED)
 }

@@ -18,6 +18,7 @@ pub async fn run(Args { ids, quirk }: Args, api: Api) -> Result<Vec<i64>, Error>
             order => numbers.push(order?.number),
         }
         match quirk {
+            Quirk::Asks if numbers.is_empty() => api.confirm("Go on without the first?"),
             Quirk::AsksLate => api.confirm("Go on?"),
             Quirk::Panics => panic!("as asked"),
             _ => {}

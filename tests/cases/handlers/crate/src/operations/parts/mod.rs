@@ -15,6 +15,7 @@ pub fn edit_part() -> Operation {
         .parameter(Parameter::path("id"))
         .body(Body::fields("application/json", &["shelf"]))
         .input(include_str!("edit_part.input.json"))
+        .idempotency_header("Idempotency-Key")
 }
 
 pub fn get_part() -> Operation {
