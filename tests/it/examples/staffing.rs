@@ -74,7 +74,13 @@ fn consultants_are_found_by_skill_level_branch_and_month() {
         client.call("find_consultants", arguments).ok()
     };
 
-    expect![[]].assert_eq(&find(json!({ "skill": "react" })).text);
+    expect![[r#"
+        id | name | branch | level | day_rate | free_days
+        c-003 | Lucas Perrin | Nantes | 5 | 540 | 20
+        c-005 | Sophie Marchand | Nantes | 5 | 610 | 20
+        c-007 | Hugo Lambert | Paris | 3 | 720 | 20
+        c-006 | Tom Okafor | Lyon | 2 | 480 | 14"#]]
+    .assert_eq(&find(json!({ "skill": "react" })).text);
     assert_eq!(column(&find(json!({ "skill": "react", "min_level": 4 })), "id"), json!(["c-003", "c-005"]));
     assert_eq!(column(&find(json!({ "skill": "react", "branch": "Lyon" })), "id"), json!(["c-006"]));
     assert_eq!(column(&find(json!({ "skill": "sql", "limit": 2 })), "free_days"), json!([14, 8]));
