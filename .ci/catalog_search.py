@@ -4,7 +4,8 @@
 usage: catalog_search.py MCPGEN SPECS_FOLDER [REQUESTS_FILE]
 
 Each line of the requests file is a spec's file name, a request in plain words, and the id of the operation that
-answers it. The labels are model-labelled.
+answers it. The labels are model-labelled. The ranking was tuned on the default file, and never on
+catalog-requests-unseen.tsv, which therefore says more about a new API.
 """
 
 import json

@@ -31,6 +31,8 @@ pub struct Index {
 struct Traits {
     /// By the method, and by the name's first word.
     deeds: [Option<Deed>; 2],
+    /// The stems of the name, less its verbs.
+    subject: Vec<String>,
     is_list: bool,
     is_deprecated: bool,
 }
@@ -54,7 +56,9 @@ impl Index {
             let heading = IndexSet::<_>::from_iter(stems(format!("{} {summary} {route}", tool.name)));
             headings.push(Vec::from_iter(heading));
             descriptions.push(stems(format!("{} {} {}", tool.name, tool.description, tool.tags.join(" "))));
+            let nouns = tool.name.split('_').filter(|word| *word != "id" && Deed::of_word(word).is_none());
             traits.push(Traits {
+                subject: stems(nouns.collect::<Vec<_>>().join(" ")),
                 deeds: [Deed::of_method(method), tool.name.split('_').next().and_then(Deed::of_word)],
                 is_list: method == "GET" && !path.ends_with('}'),
                 is_deprecated: tool.description.starts_with("Deprecated"),
@@ -71,16 +75,20 @@ impl Index {
         let is_plural = exact
             .iter()
             .any(|word| word.ends_with('s') && !word.ends_with("ss") && !self.stemmer.tokenize(word).is_empty());
-        let deed = loose.first().and_then(|word| Deed::of_word(word)).or(is_plural.then_some(Deed::Read));
+        let deed = Deed::of_request(&words);
         loose.extend(words.iter().filter_map(|word| vocabulary::stand_ins(word)));
 
-        let mut scores = vec![0.0; self.traits.len()];
+        let (mut scores, mut said) = (vec![0.0; self.traits.len()], Vec::new());
         for (words, weight) in [(exact, 1.0), (loose, LOOSE_WORD_WEIGHT)] {
-            let stems = self.stemmer.tokenize(&words.join(" ")).join(" ");
+            let stems = self.stemmer.tokenize(&words.join(" "));
             self.headings.add_scores(&stems, weight, &mut scores);
             self.descriptions.add_scores(&stems, weight * DESCRIPTION_WEIGHT, &mut scores);
+            said.extend(stems);
         }
         for (score, traits) in scores.iter_mut().zip(&self.traits) {
+            // Of `update_site` and `update_site_asset`, a request that names no asset means the first.
+            let named = traits.subject.iter().filter(|stem| said.contains(stem)).count();
+            *score *= 1.0 + named as f32 / traits.subject.len().max(1) as f32;
             let factors = [
                 (deed.is_some() && traits.deeds.contains(&deed), SAME_DEED_FACTOR),
                 (is_plural && deed == Some(Deed::Read) && traits.is_list, LIST_FACTOR),
@@ -112,8 +120,8 @@ impl Field {
         Self { embedder, scorer }
     }
 
-    fn add_scores(&self, stems: &str, weight: f32, scores: &mut [f32]) {
-        for found in self.scorer.matches(&self.embedder.embed(stems)) {
+    fn add_scores(&self, stems: &[String], weight: f32, scores: &mut [f32]) {
+        for found in self.scorer.matches(&self.embedder.embed(&stems.join(" "))) {
             scores[found.id] += weight * found.score;
         }
     }

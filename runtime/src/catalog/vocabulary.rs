@@ -21,17 +21,25 @@ impl Deed {
         }
     }
 
+    /// By its first verb, unless it opens as a question does.
+    pub fn of_request(words: &[String]) -> Option<Self> {
+        match words.iter().map(String::as_str).collect::<Vec<_>>().as_slice() {
+            ["what" | "which" | "who" | "when" | "where" | "how" | "is" | "are" | "does", ..] => Some(Self::Read),
+            ["get", "rid", ..] => Some(Self::Delete),
+            words => words.iter().find_map(|word| Self::of_word(word)),
+        }
+    }
+
     pub fn of_word(word: &str) -> Option<Self> {
         match word {
             "get" | "list" | "show" | "see" | "view" | "read" | "look" | "find" | "search" | "fetch" | "retrieve" => {
                 Some(Self::Read)
             }
             "describe" | "inspect" | "check" | "download" => Some(Self::Read),
-            "what" | "which" | "who" | "when" | "where" | "how" | "is" | "are" | "does" => Some(Self::Read),
             "create" | "add" | "new" | "make" | "send" | "post" | "open" | "write" | "leave" | "start" => {
                 Some(Self::Create)
             }
-            "schedule" | "store" | "submit" | "register" | "upload" => Some(Self::Create),
+            "schedule" | "store" | "submit" | "register" | "upload" | "trigger" | "run" | "launch" => Some(Self::Create),
             "update" | "edit" | "change" | "modify" | "rename" | "set" | "patch" | "replace" | "fix" => {
                 Some(Self::Update)
             }
@@ -50,7 +58,10 @@ pub(super) fn stand_ins(word: &str) -> Option<&'static str> {
         "back" | "undo" | "recover" => "restore",
         "inside" | "contents" => "items list",
         "edit" | "change" | "modify" | "rename" => "update",
-        "remove" | "erase" => "delete",
+        "remove" | "erase" | "rid" => "delete",
+        "stop" | "abort" => "cancel",
+        "combine" | "join" => "merge",
+        "trigger" | "kick" | "launch" | "run" => "start",
         "make" | "new" => "create",
         _ => return None,
     })
