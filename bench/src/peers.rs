@@ -14,14 +14,15 @@ pub enum Peer {
     Ivotoby,
     FastMcp,
     Generator,
+    /// No peer calls Swagger 2.0 operations rightly, so this converts such a spec for them.
+    Converter,
 }
 
+const SPEC: &str = "api.json";
 const FASTMCP_SERVER: &str = include_str!("../peers/fastmcp_server.py");
 
-/// What a peer serves.
+/// Where a peer sends its requests.
 pub struct Target<'a> {
-    /// A file of JSON, which every peer reads.
-    pub spec: &'a str,
     pub base_url: &'a str,
     pub header: (&'a str, &'a str),
 }
@@ -38,6 +39,7 @@ impl Peer {
             Self::Ivotoby => ("@ivotoby/openapi-mcp-server", "1.16.1"),
             Self::FastMcp => ("fastmcp", "4.2.12"),
             Self::Generator => ("openapi-mcp-generator", "4.0.1"),
+            Self::Converter => ("swagger2openapi", "7.0.8"),
         }
     }
 
@@ -49,6 +51,7 @@ impl Peer {
             Self::Ivotoby => "npm/node_modules/.bin/openapi-mcp-server",
             Self::FastMcp => "python/bin/fastmcp",
             Self::Generator => "npm/node_modules/.bin/openapi-mcp-generator",
+            Self::Converter => "npm/node_modules/.bin/swagger2openapi",
         });
         let run = |program: &Path, arguments: &[&str]| {
             usage::succeed(Command::new(program).args(arguments).current_dir(&folder))
@@ -59,7 +62,7 @@ impl Peer {
                 Self::RmcpOpenapi => {
                     run("cargo".as_ref(), &["install", "--root", "cargo", "--locked", name, "--version", version])?
                 }
-                Self::Ivotoby | Self::Generator => {
+                Self::Ivotoby | Self::Generator | Self::Converter => {
                     run("npm".as_ref(), &["install", "--prefix", "npm", &format!("{name}@{version}")])?
                 }
                 Self::FastMcp => {
@@ -73,23 +76,29 @@ impl Peer {
 
     /// Its server, with its defaults. Only [`Self::RmcpOpenapi`] takes the port, since it speaks only HTTP.
     pub fn server(self, bench: &Bench, project: &Project, target: &Target, port: Option<u16>) -> Result<Command> {
-        let (program, &Target { spec, base_url, header: (name, value) }) = (self.program(bench)?, target);
+        let (program, &Target { base_url, header: (name, value) }) = (self.program(bench)?, target);
         let mut command =
             project.program(if self == Self::FastMcp { program.with_file_name("python") } else { program });
         match self {
             Self::RmcpOpenapi => command
-                .args([spec, "--base-url", base_url, "--header", &format!("{name}: {value}")])
+                .args([SPEC, "--base-url", base_url, "--header", &format!("{name}: {value}")])
                 .args(port.iter().flat_map(|port| ["--port".to_owned(), port.to_string()])),
             Self::Ivotoby => command
-                .args(["--openapi-spec", spec, "--api-base-url", base_url, "--disable-abbreviation"])
+                .args(["--openapi-spec", SPEC, "--api-base-url", base_url, "--disable-abbreviation"])
                 .args(["--headers", &format!("{name}:{value}")]),
-            Self::FastMcp => command.args(["-c", FASTMCP_SERVER, spec, base_url, name, value]),
-            Self::Generator => anyhow::bail!("{} writes projects and is no server", self.label()),
+            Self::FastMcp => command.args(["-c", FASTMCP_SERVER, SPEC, base_url, name, value]),
+            Self::Generator | Self::Converter => anyhow::bail!("{} is no server", self.label()),
         };
         Ok(command)
     }
 }
 
-pub fn as_json(yaml: &str) -> Result<String> {
-    Ok(serde_yaml::from_str::<serde_json::Value>(yaml)?.to_string())
+/// Writes the project's spec as OpenAPI 3 in JSON, which every peer reads.
+pub fn prepare_spec(bench: &Bench, project: &Project) -> Result<()> {
+    let spec: serde_json::Value = serde_yaml::from_str(&project.read("openapi.yaml"))?;
+    project.write(SPEC, spec.to_string());
+    if spec.get("swagger").is_some() {
+        usage::succeed(project.program(Peer::Converter.program(bench)?).args([SPEC, "--patch", "--outfile", SPEC]))?;
+    }
+    Ok(())
 }

@@ -152,6 +152,15 @@ impl Exchange {
         self.result().map(Answer::from)
     }
 
+    /// In a list of tools, the one for this operation. Peers respell operation ids.
+    pub fn tool_for(&self, operation: &str) -> Result<String> {
+        let letters = |name: &str| name.replace(['-', '_'], "").to_lowercase();
+        let listing = self.result()?;
+        let mut names = listing["tools"].as_array().into_iter().flatten().filter_map(|tool| tool["name"].as_str());
+        let name = names.find(|name| letters(name) == letters(operation));
+        name.map(str::to_owned).with_context(|| format!("no tool is listed for {operation}"))
+    }
+
     fn message(&self, last_id: &mut u64) -> Message {
         *last_id += 1;
         let params = self.params.replace(UNIQUE, &format!("{:x}", fastrand::u64(..)));

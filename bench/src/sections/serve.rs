@@ -47,7 +47,7 @@ struct Stage<'a> {
 
 pub fn run(bench: &Bench) -> Result<()> {
     let (project, ours) = bench.workload()?;
-    project.write("api.json", peers::as_json(workload::SPEC)?);
+    peers::prepare_spec(bench, &project)?;
     let stage = Stage { bench, project, ours, upstream: Workload::start()? };
     let servers = SERVERS.into_iter().filter(|(_, server)| !bench.no_peers || matches!(server, Server::Ours(_)));
     let servers: Vec<_> = servers.collect();
@@ -87,11 +87,11 @@ pub fn run(bench: &Bench) -> Result<()> {
 
 impl Stage<'_> {
     fn measure(&self, transport: Transport, server: Server) -> Result<Figures> {
-        let (mut driver, start) = self.start(transport, server)?;
+        let (mut driver, tool, start) = self.start(transport, server)?;
         let (time, requests_before) = (self.bench.load_time(), self.upstream.requests());
         let (mut cpu, mut calls) = ([0.0; SIZES.len()], 0);
         for (cpu, bytes) in cpu.iter_mut().zip(SIZES) {
-            let exchange = driver.call("get_profile", &json!({ "bytes": bytes }))?;
+            let exchange = driver.call(&tool, &json!({ "bytes": bytes }))?;
             let result = exchange.result()?;
             ensure!(holds(&result, &workload::profile(bytes)), "a wrong answer: {:.500}", result.to_string());
             // Long enough for a just-in-time compiler.
@@ -104,13 +104,13 @@ impl Stage<'_> {
         let requests = self.upstream.requests() - requests_before;
         ensure!(requests == calls, "{calls} calls made {requests} requests");
 
-        let exchange = driver.call("get_profile", &json!({ "bytes": SIZES[0] }))?;
+        let exchange = driver.call(&tool, &json!({ "bytes": SIZES[0] }))?;
         let latency = driver.latency(&exchange, time)?.as_secs_f64() * 1e6;
         Ok([cpu[0], cpu[1], latency, start.as_secs_f64() * 1e3, usage::peak_megabytes(driver.process_id())?])
     }
 
-    /// With the time from the spawn to the answer to `tools/list`.
-    fn start(&self, transport: Transport, server: Server) -> Result<(Driver, Duration)> {
+    /// With the tool's name, and the time from the spawn to the answer to `tools/list`.
+    fn start(&self, transport: Transport, server: Server) -> Result<(Driver, String, Duration)> {
         let spawned;
         let mut driver = match server {
             Server::Ours(era) => {
@@ -122,7 +122,7 @@ impl Stage<'_> {
             Server::Peer(peer) => {
                 let header = (workload::KEY_HEADER, workload::KEY);
                 let (target, port) =
-                    (Target { spec: "api.json", base_url: &self.upstream.url, header }, transport.port());
+                    (Target { base_url: &self.upstream.url, header }, transport.port());
                 let command = peer.server(self.bench, &self.project, &target, port)?;
                 spawned = Instant::now();
                 launch::any(&self.project, command, port, Era::Legacy)?
@@ -130,8 +130,7 @@ impl Stage<'_> {
         };
         let listing = driver.list()?;
         let start = spawned.elapsed();
-        ensure!(listing.result()?["tools"][0].is_object(), "the server lists no tool");
-        Ok((driver, start))
+        Ok((driver, listing.tool_for("get_profile")?, start))
     }
 }
 

@@ -21,7 +21,7 @@ use crate::launch::{self, Transport};
 use crate::peers::{self, Peer, Target};
 use crate::report::{row, table};
 
-/// Of the peers, it has the shortest tool lists, and it alone starts on Gitea's Swagger 2.0.
+/// Of the peers, it has the shortest tool lists.
 const PEER: Peer = Peer::Ivotoby;
 
 type Call<'a> = (&'a str, Value);
@@ -152,8 +152,8 @@ impl Question<'_> {
         if bench.no_peers {
             return Ok(());
         }
-        project.write("api.json", peers::as_json(&project.read("openapi.yaml"))?);
-        let target = Target { spec: "api.json", base_url: self.base_url, header: self.header };
+        peers::prepare_spec(bench, project)?;
+        let target = Target { base_url: self.base_url, header: self.header };
         let mut command = PEER.server(bench, project, &target, None)?;
         command.args(["--operation", "get"]);
         let theirs = self.bill("Peer", launch::any(project, command, None, Era::Legacy)?, &self.theirs)?;
@@ -164,7 +164,8 @@ impl Question<'_> {
 
     /// Makes the calls, and prints and gives the table's figures.
     fn bill(&self, server: &str, mut driver: Driver, turns: &[Vec<Call>]) -> Result<[usize; 6]> {
-        let listing = driver.list()?.result()?;
+        let listed = driver.list()?;
+        let listing = listed.result()?;
         let tools = listing["tools"].as_array().context("no list of tools")?;
         let shown = |tool: &Value| json!({ "name": tool["name"], "description": tool["description"], "input_schema": tool["inputSchema"] });
         let list = count(&tools.iter().map(shown).collect::<Value>().to_string());
@@ -174,11 +175,7 @@ impl Question<'_> {
         let (mut one_by_one, mut shared) = (list, list);
         for turn in turns {
             for (tool, given) in turn {
-                // The peer respells operation ids.
-                let letters = |name: &str| name.replace(['-', '_'], "").to_lowercase();
-                let name =
-                    tools.iter().filter_map(|tool| tool["name"].as_str()).find(|name| letters(name) == letters(tool));
-                let name = name.with_context(|| format!("{server} has no tool for {tool}"))?;
+                let name = &listed.tool_for(tool)?;
                 let answer = driver.call(name, given)?.answer()?;
                 ensure!(!answer.is_error, "{name} failed: {}", answer.text);
                 let text = serde_json::from_str::<Value>(&answer.text).map_or(answer.text, |json| json.to_string());
