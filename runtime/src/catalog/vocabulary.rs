@@ -39,7 +39,9 @@ impl Deed {
             "create" | "add" | "new" | "make" | "send" | "post" | "open" | "write" | "leave" | "start" => {
                 Some(Self::Create)
             }
-            "schedule" | "store" | "submit" | "register" | "upload" | "trigger" | "run" | "launch" => Some(Self::Create),
+            "schedule" | "store" | "submit" | "register" | "upload" | "trigger" | "run" | "launch" => {
+                Some(Self::Create)
+            }
             "update" | "edit" | "change" | "modify" | "rename" | "set" | "patch" | "replace" | "fix" => {
                 Some(Self::Update)
             }

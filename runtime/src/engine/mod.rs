@@ -80,12 +80,16 @@ pub struct Engine {
 struct Entry {
     tool: Tool,
     program: OnceLock<Result<Program, String>>,
+    listed: OnceLock<rmcp::model::Tool>,
     limiter: Option<Limiter>,
 }
 
 impl Entry {
     fn new(tool: Tool) -> (String, Self) {
-        (tool.name.clone(), Self { limiter: tool.rate.map(Limiter::new), tool, program: OnceLock::new() })
+        (
+            tool.name.clone(),
+            Self { limiter: tool.rate.map(Limiter::new), tool, program: OnceLock::new(), listed: OnceLock::new() },
+        )
     }
 }
 

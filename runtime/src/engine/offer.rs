@@ -8,7 +8,8 @@ impl Engine {
     /// The tools that this caller is offered, as in `tools/list`.
     pub fn list(&self, caller: &Caller) -> Vec<rmcp::model::Tool> {
         let describe = |tool| listing::describe(tool, self.plan.definitions.value(), self.confirm_by_token);
-        self.offered(caller).map(describe).collect()
+        let offered = self.tools.values().filter(|entry| self.is_offered(&entry.tool, caller));
+        offered.map(|entry| entry.listed.get_or_init(|| describe(&entry.tool)).clone()).collect()
     }
 
     /// The tools that the flags allow, to whichever caller.

@@ -73,6 +73,22 @@ pub fn type_name(value: &Val) -> &'static str {
     }
 }
 
+/// How many bytes come before the first that JSON must escape. Strings are most of a reply, so this reads eight at a time.
+fn unescaped_length(bytes: &[u8]) -> usize {
+    const ONES: u64 = u64::from_le_bytes([1; 8]);
+    // Sets the high bit of the first byte that is below `bound`. Later bytes may be marked wrongly.
+    let below = |word: u64, bound: u8| word.wrapping_sub(ONES * u64::from(bound)) & !word & (ONES << 7);
+    let equal = |word: u64, byte: u8| below(word ^ (ONES * u64::from(byte)), 1);
+    let (words, rest) = bytes.as_chunks::<8>();
+    for (index, word) in words.iter().map(|word| u64::from_le_bytes(*word)).enumerate() {
+        let marks = below(word, b' ') | equal(word, b'"') | equal(word, b'\\');
+        if marks != 0 {
+            return index * 8 + marks.trailing_zeros() as usize / 8;
+        }
+    }
+    words.len() * 8 + rest.iter().take_while(|byte| !matches!(byte, ..b' ' | b'"' | b'\\')).count()
+}
+
 /// A key that hashes as a string `Val` does, so that a look-up allocates nothing.
 struct Name<'n>(&'n str);
 
@@ -104,6 +120,18 @@ mod tests {
         let value = read(json).unwrap();
         assert_eq!(to_string(&value), json);
         assert_eq!(from_json(&to_json(&value)), value);
+    }
+
+    #[test]
+    fn any_character_at_any_place_is_read_and_written_as_serde_does() {
+        for character in ('\0'..='\u{ff}').chain(['€']) {
+            for place in 0..18 {
+                let text = format!("{}{character}!{}", "#".repeat(place), "a".repeat(17 - place));
+                let json = serde_json::to_string(&text).unwrap();
+                assert_eq!(to_string(&string(&text)), json);
+                assert_eq!(as_str(&read(&json).unwrap()), Some(text.as_str()));
+            }
+        }
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! Takes JSON bytes and gives a value whose strings are slices of those bytes.
 
-use super::{Map, Num, Val};
+use super::{Map, Num, Val, unescaped_length};
 use bytes::Bytes;
 use hifijson::escape::{self, Lex as _};
 use hifijson::num::LexWrite as _;
@@ -31,6 +31,9 @@ pub fn parse(json: Bytes) -> Result<Val, String> {
 
 /// The number that a valid JSON literal spells.
 pub(super) fn number(literal: &str) -> Num {
+    if let Some(small) = literal.parse().ok().filter(|_| literal != "-0") {
+        return Num::Int(small);
+    }
     let is_integer = literal.len() <= MAX_INTEGER_DIGITS && literal != "-0" && !literal.contains(['.', 'e', 'E']);
     let integer = is_integer.then(|| Num::from_str_radix(literal, 10)).flatten();
     integer.unwrap_or_else(|| Num::Dec(literal.to_owned().into()))
@@ -81,26 +84,29 @@ impl<'j> Reader<'j> {
     }
 
     fn string(&self, lexer: &mut SliceLexer<'j>) -> Result<Val, Error> {
-        let on_text = |text: &mut &'j [u8], out: &mut Cow<'j, [u8]>| {
-            match out {
-                Cow::Borrowed(_) => *out = Cow::Borrowed(*text),
-                Cow::Owned(unescaped) => unescaped.extend_from_slice(text),
-            }
+        let rest = &lexer.as_slice()[1..];
+        if let (text, [b'"', rest @ ..]) = rest.split_at(unescaped_length(rest)) {
+            *lexer = SliceLexer::new(rest);
+            return Ok(Val::utf8_str(self.json.slice_ref(text)));
+        }
+        self.escaped_string(lexer)
+    }
+
+    fn escaped_string(&self, lexer: &mut SliceLexer<'j>) -> Result<Val, Error> {
+        let on_text = |text: &mut &'j [u8], out: &mut Vec<u8>| {
+            out.extend_from_slice(text);
             Ok(())
         };
-        let on_escape = |lexer: &mut SliceLexer<'j>, out: &mut Cow<'j, [u8]>| {
+        let on_escape = |lexer: &mut SliceLexer<'j>, out: &mut Vec<u8>| {
             let kind = lexer.take_next().ok_or(escape::Error::Eof)?;
             let character = match lexer.escape(kind) {
                 // APIs that cut text by UTF-16 units send half of a surrogate pair.
                 Err(escape::Error::InvalidChar(_) | escape::Error::ExpectedLowSurrogate) => char::REPLACEMENT_CHARACTER,
                 other => other?,
             };
-            out.to_mut().extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes());
+            out.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes());
             Ok::<_, hifijson::str::Error>(())
         };
-        Ok(match lexer.discarded().str_fold(Cow::Borrowed(&[][..]), on_text, on_escape)? {
-            Cow::Borrowed(text) => Val::utf8_str(self.json.slice_ref(text)),
-            Cow::Owned(unescaped) => Val::utf8_str(unescaped),
-        })
+        Ok(Val::utf8_str(lexer.discarded().str_fold(Vec::new(), on_text, on_escape)?))
     }
 }

@@ -1,6 +1,6 @@
 //! Takes a value and gives compact JSON, with numbers as jq prints them.
 
-use super::{Num, Val, to_text};
+use super::{Num, Val, to_text, unescaped_length};
 use serde::Serialize;
 
 pub fn write(value: &Val, out: &mut Vec<u8>) {
@@ -47,9 +47,7 @@ pub fn to_string(value: &Val) -> String {
 }
 
 fn string(bytes: &[u8], out: &mut Vec<u8>) {
-    // Most strings are plain ASCII. Without an early exit, this test is vectorized.
-    let is_plain = |byte: u8| (b' '..0x80).contains(&byte) & (byte != b'"') & (byte != b'\\');
-    if bytes.iter().fold(true, |plain, byte| plain & is_plain(*byte)) {
+    if unescaped_length(bytes) == bytes.len() && bytes.is_ascii() {
         out.push(b'"');
         out.extend_from_slice(bytes);
         out.push(b'"');
