@@ -121,8 +121,7 @@ impl Stage<'_> {
             }
             Server::Peer(peer) => {
                 let header = (workload::KEY_HEADER, workload::KEY);
-                let (target, port) =
-                    (Target { base_url: &self.upstream.url, header }, transport.port());
+                let (target, port) = (Target { base_url: &self.upstream.url, header }, transport.port());
                 let command = peer.server(self.bench, &self.project, &target, port)?;
                 spawned = Instant::now();
                 launch::any(&self.project, command, port, Era::Legacy)?

@@ -1,4 +1,4 @@
-//! `check` and `build` on every spec in a folder, and on the largest scaled up, to show that they grow linearly.
+//! `check`, `build` and `init` on every spec in a folder, and on the largest scaled up, to show that they grow linearly.
 
 use std::fs;
 use std::path::{self, Path, PathBuf};
@@ -21,7 +21,7 @@ pub fn run(bench: &Bench) -> Result<()> {
     let (project, specs) = (exposing_everything(bench)?, specs(bench)?);
     table(
         "`check` with no intents, and `build` with every operation exposed",
-        &["Spec", "KB", "Operations", "`check` ms", "`check` peak MB", "`build` ms", "`build` peak MB"],
+        &["Spec", "KB", "Operations", "`check` ms", "`check` peak MB", "`build` ms", "`build` peak MB", "`init` ms"],
     );
     let mut last_count = 0;
     for spec in &specs {
@@ -45,8 +45,15 @@ fn measure(bench: &Bench, project: &Project, label: &str, path: &Path) -> Result
     let spec = path.to_str().context("a spec's path is not UTF-8")?;
     let checked = usage::measure(project, &["check", spec, "--intents", EVERYTHING, "--json"])?;
     let operations = serde_json::from_str::<Checked>(&checked.stdout)?.tools.len();
+    if operations == 0 {
+        return Ok(0);
+    }
     let checks = bench.repeat(|| usage::measure(project, &["check", spec]))?;
     let builds = bench.repeat(|| build(project, spec, EVERYTHING))?;
+    let inits = bench.repeat(|| {
+        let usage = usage::measure(project, &["init", spec, "--intents", "draft.toml"])?;
+        Ok(fs::remove_file(project.path("draft.toml")).map(|()| usage)?)
+    })?;
     row(&[
         label.to_owned(),
         (fs::metadata(path)?.len() / 1000).to_string(),
@@ -55,6 +62,7 @@ fn measure(bench: &Bench, project: &Project, label: &str, path: &Path) -> Result
         figure(&checks, |run| run.megabytes),
         figure(&builds, |run| run.milliseconds),
         figure(&builds, |run| run.megabytes),
+        figure(&inits, |run| run.milliseconds),
     ]);
     Ok(operations)
 }

@@ -144,14 +144,20 @@ impl Journal {
         call: &str,
         idempotency_key: Option<&str>,
     ) -> Result<(Self, History), String> {
-        let signpost = digest(["signpost", owner, call]);
+        // One log for each period, or a call that is repeated on purpose every few minutes would grow its log for ever.
+        let period = jiff::Timestamp::now().as_second() / GUARD.as_secs() as i64;
+        let signpost = |period: i64| digest(["signpost", owner, call, &period.to_string()]);
         if let Some(key) = idempotency_key {
             let (journal, history) = Self::at(store, digest(["key", owner, key]), call, KEY_LIFETIME).await?;
-            return Ok((Self { signpost: Some(signpost), ..journal }, history));
+            return Ok((Self { signpost: Some(signpost(period)), ..journal }, history));
         }
         let unkeyed = Self::at(store, digest(["call", owner, call]), call, GUARD).await?;
-        if unkeyed.1.is_blank() {
-            for key in store.load(&signpost).await?.into_iter().rev() {
+        if !unkeyed.1.is_blank() {
+            return Ok(unkeyed);
+        }
+        // Another replica's clock may be ahead.
+        for period in [period + 1, period, period - 1] {
+            for key in store.load(&signpost(period)).await?.into_iter().rev() {
                 let keyed = Self::at(store, key, call, KEY_LIFETIME).await?;
                 if !keyed.1.is_blank() && keyed.1.call == call {
                     return Ok(keyed);
