@@ -123,23 +123,25 @@ fn prefix(text: &str, budget: usize) -> &str {
 }
 
 /// Its tokens as JSON, with the separator after it. Counting stops past `limit`.
+#[inline]
 fn cost(value: &Val, limit: usize) -> usize {
-    let sum = |values: &mut dyn Iterator<Item = &Val>| {
-        let mut total = 1;
-        for value in values {
-            total += cost(value, limit.saturating_sub(total));
-            if total > limit {
-                break;
-            }
-        }
-        total
-    };
     match value {
         Val::Null | Val::Bool(_) => 2,
         Val::Num(jaq_json::Num::Int(number)) => 2 + number.unsigned_abs().checked_ilog10().unwrap_or(0) as usize / 3,
         Val::Num(_) => 1 + estimate_tokens(&value::to_string(value)),
         Val::TStr(bytes) | Val::BStr(bytes) => 1 + estimate_bytes(&bytes[..bytes.len().min(limit * 16 + 16)]),
-        Val::Arr(items) => sum(&mut items.iter()),
-        Val::Obj(fields) => sum(&mut fields.iter().flat_map(|(key, field)| [key, field])),
+        Val::Arr(items) => total_cost(items.iter(), limit, cost),
+        Val::Obj(fields) => total_cost(fields.iter(), limit, |(key, field), left| cost(key, left) + cost(field, left)),
     }
+}
+
+fn total_cost<T>(parts: impl Iterator<Item = T>, limit: usize, cost: impl Fn(T, usize) -> usize) -> usize {
+    let mut total = 1;
+    for part in parts {
+        total += cost(part, limit.saturating_sub(total));
+        if total > limit {
+            break;
+        }
+    }
+    total
 }

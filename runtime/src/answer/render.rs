@@ -16,14 +16,13 @@ pub(super) fn render(result: &Val) -> String {
 
 /// Writes whole lines.
 fn block(value: &Val, depth: usize, out: &mut Vec<u8>) {
-    if let Some((columns, rows)) = table(value) {
+    if let Some(Table { columns, rows, is_in_order }) = table(value) {
         line(depth, out, columns.iter().map(|column| Some(*column)));
         for row in rows {
             let Val::Obj(fields) = row else { continue };
-            // Rows mostly hold the columns in order, which saves a lookup per cell.
-            let cell = |(index, column): (usize, &&Val)| match fields.get_index(index) {
-                Some((key, field)) if key == *column => Some(field),
-                _ => fields.get(*column),
+            let cell = |(index, column): (usize, &&Val)| match is_in_order {
+                true => fields.get_index(index).map(|(_, field)| field),
+                false => fields.get(*column),
             };
             line(depth, out, columns.iter().enumerate().map(cell));
         }
@@ -57,21 +56,28 @@ fn is_block(value: &Val) -> bool {
     }
 }
 
-/// The columns and rows, unless the items have so little in common that most cells would be blank.
-fn table(value: &Val) -> Option<(IndexSet<&Val>, &[Val])> {
+struct Table<'v> {
+    columns: IndexSet<&'v Val>,
+    rows: &'v [Val],
+    /// Each row holds its cells in the columns' order, as most do, which saves a lookup per cell.
+    is_in_order: bool,
+}
+
+/// `None` when the items have so little in common that most cells would be blank.
+fn table(value: &Val) -> Option<Table<'_>> {
     let Val::Arr(rows) = value else { return None };
     let mut columns = IndexSet::new();
-    let mut cells = 0;
+    let (mut cells, mut is_in_order) = (0, true);
     for row in rows.iter() {
         let Val::Obj(fields) = row else { return None };
         cells += fields.len();
         for (index, key) in fields.keys().enumerate() {
             if columns.get_index(index) != Some(&key) {
-                columns.insert(key);
+                is_in_order &= columns.insert_full(key).0 == index;
             }
         }
     }
-    (cells > 0 && cells * 3 >= columns.len() * rows.len()).then_some((columns, rows))
+    (cells > 0 && cells * 3 >= columns.len() * rows.len()).then_some(Table { columns, rows, is_in_order })
 }
 
 fn line<'v>(depth: usize, out: &mut Vec<u8>, cells: impl Iterator<Item = Option<&'v Val>>) {
