@@ -7,11 +7,10 @@ use super::run::{Run, Stop, Writer};
 use super::{Consent, Engine, Failure, FailureKind, Outcome};
 use crate::answer::{Answer, shorten};
 use crate::jq::Expression;
-use crate::ledger::journal::{History, Journal, StoredAnswer};
+use crate::ledger::journal::{History, Journal};
 use crate::ledger::tokens::{self, Approvals};
 use crate::ledger::{Store, digest};
 use crate::plan::{Access, Step, Tool};
-use crate::value;
 
 /// Each question and each lost race starts the run afresh. Reads that change the question every time must not ask for ever.
 const SPARE_ROUNDS: usize = 4;
@@ -69,7 +68,7 @@ impl Engine {
             if tool.is_guarded() {
                 let store = self.store.as_ref().map_err(nothing_sent)?;
                 let (journal, history) = Journal::open(store, &owner, &call, key).await.map_err(nothing_sent)?;
-                if let Some(outcome) = settle(&history, &call, key.is_some()) {
+                if let Some(outcome) = settle(&history, &call, &self.upstreams.credentials_mark(), key.is_some()) {
                     return outcome;
                 }
                 writer = Writer::resuming(journal, history);
@@ -155,15 +154,25 @@ impl Engine {
 }
 
 /// The outcome of a call that the ledger alone decides. `None` lets it run, or resume.
-fn settle(history: &History, call: &str, has_key: bool) -> Option<Result<Outcome, Failure>> {
+fn settle(history: &History, call: &str, credentials: &str, has_key: bool) -> Option<Result<Outcome, Failure>> {
     let duplicate = |prose: String| Some(Err(Failure::new(FailureKind::Duplicate, prose)));
     if history.is_blank() {
         None
     } else if history.call != call {
         duplicate("This idempotency_key was already used with other arguments. Nothing was sent. Use a new key for a new request.".into())
+    } else if history.credentials != credentials {
+        // A test key and a live one often share a URL. To replay could lie, and after a rotation to send could repeat.
+        let ended = history
+            .answer
+            .as_ref()
+            .map_or("It did not finish.".into(), |answer| format!("It gave:\n{}", shorten(&answer.text, 4000)));
+        duplicate(format!(
+            "An identical call was made with other API credentials, perhaps another account's, so nothing was sent. Check \
+             with a read tool whether it took effect here. To send it, call again with a new idempotency_key. {ended}"
+        ))
     } else if let Some(answer) = &history.answer {
         if has_key {
-            return Some(replay(answer));
+            return Some(Answer::try_from(answer).map(Outcome::Replayed).map_err(nothing_sent));
         }
         duplicate(format!(
             "An identical call already succeeded in the last ten minutes, so this one was taken as its retry and nothing \
@@ -179,11 +188,6 @@ fn settle(history: &History, call: &str, has_key: bool) -> Option<Result<Outcome
     } else {
         None
     }
-}
-
-fn replay(stored: &StoredAnswer) -> Result<Outcome, Failure> {
-    let structured = value::parse(stored.structured_json.clone().into()).map_err(nothing_sent)?;
-    Ok(Outcome::Replayed(Answer { text: stored.text.clone(), structured, attachments: Vec::new() }))
 }
 
 fn ask_through_agent(question: &str, token_failed: bool, written: &str) -> String {

@@ -21,7 +21,7 @@ pub(crate) type Place = (String, usize);
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Record {
-    Claimed { call: String, run: String },
+    Claimed { call: String, credentials: String, run: String },
     Sending { place: Place, now_micros: i64, steps: BTreeMap<String, StepValue> },
     Done { place: Place, reply: StoredReply },
     Refused { place: Place },
@@ -47,6 +47,8 @@ pub(crate) struct StoredReply {
 pub(crate) struct StoredAnswer {
     pub text: String,
     pub structured_json: String,
+    /// Each one's media type, and its bytes in base64.
+    pub attachments: Vec<(String, String)>,
 }
 
 /// What earlier runs of the call did.
@@ -54,6 +56,8 @@ pub(crate) struct StoredAnswer {
 pub(crate) struct History {
     /// The digest of its tool and arguments.
     pub call: String,
+    /// The mark of the server's credentials at the time.
+    pub credentials: String,
     /// The writes that were or may have been done, in order.
     pub writes: Vec<PastWrite>,
     pub steps: BTreeMap<String, StepValue>,
@@ -85,8 +89,8 @@ impl History {
         // Writes are sent one at a time, so a record is always about the last.
         let open = self.writes.last_mut().filter(|write| write.reply.is_none());
         match record {
-            Record::Claimed { call, run } if is_fresh => {
-                *self = Self { call, last_run: run, ..Self::default() };
+            Record::Claimed { call, credentials, run } if is_fresh => {
+                *self = Self { call, credentials, last_run: run, ..Self::default() };
             }
             Record::Claimed { run, .. } => self.last_run = run,
             Record::Sending { place, now_micros, steps } => {
@@ -206,12 +210,13 @@ impl Journal {
         place: Place,
         now_micros: i64,
         steps: BTreeMap<String, StepValue>,
+        credentials: String,
     ) -> Result<(), Interruption> {
         let mut records = Vec::new();
         if self.hold.is_none() {
             self.hold = Some(self.store.hold(&self.run).await.map_err(Interruption::Store)?);
             self.leave_signpost().await.map_err(Interruption::Store)?;
-            records.push(Record::Claimed { call: self.call.clone(), run: self.run.clone() });
+            records.push(Record::Claimed { call: self.call.clone(), credentials, run: self.run.clone() });
         }
         records.push(Record::Sending { place, now_micros, steps });
         self.append(&records).await

@@ -25,6 +25,7 @@ use findings::{Finding, Problem};
 pub use keywords::{Constraints, allowed_values, constrains, has_type, types};
 pub use portable::{is_abridged, portable};
 pub use secrets::is_marked_secret;
+pub(crate) use secrets::is_secret_name;
 pub use walk::{definition_name, references};
 
 /// More faults than this are counted, not listed.

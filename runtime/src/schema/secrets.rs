@@ -80,7 +80,7 @@ fn children<'s>(nodes: &[&'s Node], key: &str) -> Vec<&'s Value> {
     found
 }
 
-fn is_secret_name(name: &str) -> bool {
+pub(crate) fn is_secret_name(name: &str) -> bool {
     let words = name.to_snake_case();
     let whole = words.replace('_', "");
     words.split('_').chain([whole.as_str()]).any(|word| SECRET_WORDS.iter().any(|secret| word.ends_with(secret)))

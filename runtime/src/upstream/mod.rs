@@ -22,6 +22,7 @@ use url::Url;
 
 use crate::ledger::Meter;
 use crate::plan::{Api, Operation, Plan};
+use crate::schema::is_secret_name;
 use crate::value::Val;
 use credentials::Credentials;
 pub use identity::Identity;
@@ -70,6 +71,7 @@ struct Upstream {
     chosen_url: Option<Url>,
     planned_url: Result<Url, &'static str>,
     timeout: Duration,
+    has_redactions: bool,
     credentials: Credentials,
     limits: Limits,
 }
@@ -95,6 +97,11 @@ impl Upstreams {
     /// Masks every secret, short ones too: for errors and logs.
     pub fn scrub(&self, text: &str) -> String {
         self.shared.secrets.scrub(text)
+    }
+
+    /// Tells the operator's credentials from others, without revealing them.
+    pub fn credentials_mark(&self) -> String {
+        self.shared.secrets.mark()
     }
 
     pub fn base_url(&self, operation: &Operation) -> Result<Url, String> {
@@ -170,12 +177,19 @@ impl Upstream {
         let chosen_url = settings::read(&options.environment, &base_url_variable)
             .map(|text| origin::parse(&text, None).map_err(|why| format!("{base_url_variable} {why}.")))
             .transpose()?;
+        for (name, value) in chosen_url.iter().flat_map(Url::query_pairs) {
+            // Google, Azure Functions and signed URLs use these three plain names.
+            if is_secret_name(&name) || matches!(&*name, "key" | "code" | "sig") {
+                shared.secrets.add_configured(&value);
+            }
+        }
         Ok(Self {
             name: api.name.clone(),
             base_url_variable,
             chosen_url,
             planned_url: api.base_url.as_ref().map_or(Err("is not known"), |text| origin::parse(text, None)),
             timeout: api.timeout.unwrap_or(DEFAULT_TIMEOUT),
+            has_redactions: !api.redact.is_empty(),
             credentials: Credentials::new(&prefix, &api.schemes, options, shared),
             limits: Limits::new(api),
         })

@@ -108,3 +108,22 @@ fn binary_replies_are_content_blocks() {
         assert_eq!(result["structuredContent"], json!({ "media_type": media_type, "bytes": 3 }));
     }
 }
+
+#[test]
+fn a_key_in_the_base_url_is_masked_and_its_other_values_are_not() {
+    let upstream = Upstream::start(|request| Reply::json(json!({ "echo": request.line() })));
+    let base_url = format!("{}?api-version=2026-01-01&api_key=s3cret-value", upstream.url());
+    let output = shop(&upstream, "call = 'getThing'")
+        .env("SHOP_BASE_URL", base_url)
+        .call("t", json!({ "id": "a" }), &["--trace"])
+        .exits(0);
+    assert!(upstream.only_request().line().contains("s3cret-value"));
+    assert!(output.stdout.contains("2026-01-01") && !format!("{output:?}").contains("s3cret"), "{output:?}");
+}
+
+#[test]
+fn a_refusal_after_a_resend_shows_no_redacted_field() {
+    let upstream = Upstream::in_turn([Reply::dropped(), Reply::json(json!({ "pin": "4711-4711" })).status(409)]);
+    let project = shop(&upstream, "access = 'write'\ncall = 'PUT /things/{id}'\n[api]\nredact = ['.pin']");
+    project.serve(WRITES).call("t", json!({ "id": "a" })).error().says("409").never_says("4711-");
+}

@@ -243,3 +243,27 @@ fn stopping_finishes_and_records_the_write_in_flight() {
         assert_eq!(upstream.lines().len(), 1);
     }
 }
+
+#[test]
+fn a_call_under_other_credentials_is_neither_replayed_nor_resent() {
+    let upstream = Upstream::always(json!({ "order": "o-1" }));
+    let call = |project: &Project, key| project.call("t", json!({ "id": "a", "idempotency_key": key }), WRITES);
+    let project =
+        shop(&upstream, &format!("{ORDER}\n[api.auth.token]\ntype = 'bearer'")).env("SHOP_TOKEN", "test-key-1");
+    call(&project, "k").exits(0);
+    let project = project.env("SHOP_TOKEN", "live-key-2");
+    assert!(call(&project, "k").exits(1).stdout.contains("other API credentials"));
+    assert_eq!(upstream.lines().len(), 1);
+    call(&project, "new").exits(0);
+    assert_eq!(upstream.lines().len(), 2);
+}
+
+#[test]
+fn a_replay_carries_the_first_results_file() {
+    let upstream = Upstream::in_turn([Reply::bytes("image/png", [0x89, 0, 0xff])]);
+    let project = shop(&upstream, ORDER);
+    let mut client = project.serve(WRITES);
+    let [first, again] = [(); 2].map(|()| client.call("t", json!({ "id": "a", "idempotency_key": "k" })).ok().raw);
+    assert_eq!((&again["content"][1]["data"], upstream.lines().len()), (&json!("iQD/"), 1));
+    assert_eq!(first, again);
+}

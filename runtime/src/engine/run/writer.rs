@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 use std::fmt::Write as _;
 
+use base64::prelude::{BASE64_STANDARD, Engine as _};
 use http::HeaderMap;
 
 use super::exchange::Received;
 use super::{Run, Stop, lock};
-use crate::answer::{Answer, shorten};
+use crate::answer::{Answer, Attachment, shorten};
 use crate::ledger::journal::{History, Interruption, Journal, Place, StepValue, StoredAnswer, StoredReply};
 use crate::value::{self, Val};
 
@@ -53,9 +54,7 @@ impl Writer {
     /// If this fails, a retry replays the journalled replies and comes to the same answer.
     pub async fn finish(&mut self, answer: &Answer) {
         if let (Some(journal), false) = (&mut self.journal, self.written.is_empty()) {
-            let stored =
-                StoredAnswer { text: answer.text.clone(), structured_json: value::to_string(&answer.structured) };
-            let _ = journal.finished(stored).await;
+            let _ = journal.finished(answer.into()).await;
         }
     }
 
@@ -138,10 +137,13 @@ impl Writer {
         };
         let steps: BTreeMap<_, _> =
             (self.journalled..index).filter_map(stored).chain(self.handler_leg.take()).collect();
-        journal.sending(place.clone(), now_micros, steps).await.map_err(|interruption| match interruption {
-            Interruption::Raced => Stop::Raced,
-            Interruption::Store(reason) => Stop::Store(reason),
-        })?;
+        let credentials = run.engine.upstreams.credentials_mark();
+        journal.sending(place.clone(), now_micros, steps, credentials).await.map_err(
+            |interruption| match interruption {
+                Interruption::Raced => Stop::Raced,
+                Interruption::Store(reason) => Stop::Store(reason),
+            },
+        )?;
         self.journalled = index;
         Ok(())
     }
@@ -193,6 +195,33 @@ impl Run<'_> {
         }
         writer.history = history;
         Ok(())
+    }
+}
+
+impl From<&Answer> for StoredAnswer {
+    fn from(answer: &Answer) -> Self {
+        let stored = |file: &Attachment| (file.media_type.clone(), BASE64_STANDARD.encode(&file.bytes));
+        Self {
+            text: answer.text.clone(),
+            structured_json: value::to_string(&answer.structured),
+            attachments: answer.attachments.iter().map(stored).collect(),
+        }
+    }
+}
+
+impl TryFrom<&StoredAnswer> for Answer {
+    type Error = String;
+
+    fn try_from(stored: &StoredAnswer) -> Result<Self, String> {
+        let file = |(media_type, base64): &(String, String)| {
+            let bytes = BASE64_STANDARD.decode(base64).map_err(|error| error.to_string())?;
+            Ok(Attachment { media_type: media_type.clone(), bytes: bytes.into() })
+        };
+        Ok(Self {
+            text: stored.text.clone(),
+            structured: value::parse(stored.structured_json.clone().into())?,
+            attachments: stored.attachments.iter().map(file).collect::<Result<_, String>>()?,
+        })
     }
 }
 

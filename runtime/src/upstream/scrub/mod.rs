@@ -40,6 +40,12 @@ impl Secrets {
         self.change(|known| known.configured.push(secret.into()));
     }
 
+    /// Changes with the configured secrets, and is too short to confirm a guess at them.
+    pub fn mark(&self) -> String {
+        let known = self.0.read().unwrap_or_else(PoisonError::into_inner);
+        crate::ledger::digest(known.configured.iter().map(ExposeSecret::expose_secret))[..3].to_owned()
+    }
+
     pub fn add_fetched(&self, secret: &str) {
         self.change(|known| {
             known.fetched.retain(|fetched| fetched.expose_secret() != secret);

@@ -267,6 +267,8 @@ impl Exchange<'_> {
         let prose = match self.latest.take().filter(stands) {
             Some(reply) if reply.follows_unknown && (400..500).contains(&reply.status) => {
                 let words = match &reply.body {
+                    // Only the engine can apply `redact` paths, and it gets no reply from here.
+                    Body::Json(_) if self.upstream.has_redactions => String::new(),
                     Body::Json(json) => quoted(&value::to_string(json)),
                     Body::Text(text) => quoted(text),
                     _ => String::new(),
