@@ -64,7 +64,11 @@ pub fn plain_fields(object: &Outline) -> impl Iterator<Item = &Outline> {
 }
 
 pub fn reads<'s>(survey: &'s Survey<'s>) -> impl Iterator<Item = &'s Surveyed<'s>> {
-    survey.operations.iter().filter(|it| it.target.operation.method == "GET" && !it.target.operation.deprecated)
+    survey.operations.iter().filter(|operation| is_read(operation))
+}
+
+fn is_read(surveyed: &Surveyed) -> bool {
+    surveyed.target.operation.method == "GET" && !surveyed.target.operation.deprecated
 }
 
 pub fn required<'s>(operation: &'s Surveyed) -> Vec<&'s str> {
@@ -74,26 +78,33 @@ pub fn required<'s>(operation: &'s Surveyed) -> Vec<&'s str> {
 
 /// The most promising first: those with a detail, with few required arguments, and with many operations beneath.
 pub fn find<'s>(survey: &'s Survey<'s>) -> Vec<Collection<'s>> {
+    let mut by_route: Vec<_> = survey.operations.iter().collect();
+    by_route.sort_by_key(|operation| route(operation));
     let collection = |list: &'s Surveyed<'s>| {
         let reply = Outline::of_reply(&list.target, DEPTH);
         let listing = Listing::of(&reply)?;
-        Some(Collection { detail: detail(survey, list, &listing.record), list, reply, listing })
+        Some(Collection { detail: detail(survey, &by_route, list, &listing.record), list, reply, listing })
     };
     let mut found: Vec<_> = reads(survey).filter(|it| !route(it).ends_with('}')).filter_map(collection).collect();
     found.sort_by_cached_key(|Collection { list, detail, .. }| {
-        let beneath = survey.operations.iter().filter(|other| route(other).starts_with(&format!("{}/", route(list))));
-        (detail.is_none(), required(list).len(), Reverse(beneath.count()))
+        (detail.is_none(), required(list).len(), Reverse(beneath(&by_route, route(list)).len()))
     });
     found
+}
+
+fn beneath<'r, 's>(by_route: &'r [&'s Surveyed<'s>], parent: &str) -> &'r [&'s Surveyed<'s>] {
+    let prefix = format!("{parent}/");
+    let rest = &by_route[by_route.partition_point(|operation| route(operation) < prefix.as_str())..];
+    &rest[..rest.partition_point(|operation| route(operation).starts_with(&prefix))]
 }
 
 fn route<'s>(operation: &'s Surveyed) -> &'s str {
     operation.target.operation.path.trim_end_matches('/').trim_end_matches(".json")
 }
 
-fn detail<'s>(survey: &'s Survey<'s>, list: &Surveyed, record: &Outline) -> Option<Detail<'s>> {
+fn detail<'s>(survey: &Survey, by_route: &[&'s Surveyed<'s>], list: &Surveyed, record: &Outline) -> Option<Detail<'s>> {
     let parent = route(list).trim_end_matches("/json");
-    reads(survey).find_map(|operation| {
+    beneath(by_route, parent).iter().copied().filter(|operation| is_read(operation)).find_map(|operation| {
         let name = route(operation).trim_end_matches("/json").strip_prefix(parent)?.strip_prefix("/{")?;
         let parameters = &operation.target.plan.parameters;
         let argument = &*parameters.iter().find(|it| name.strip_suffix('}') == Some(&it.name))?.argument;
