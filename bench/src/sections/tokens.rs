@@ -21,7 +21,7 @@ use crate::launch::{self, Transport};
 use crate::peers::{self, Peer, Target};
 use crate::report::{row, table};
 
-/// Of the peers, it has the shortest tool lists.
+/// Its tool lists are far shorter than FastMCP's.
 const PEER: Peer = Peer::Ivotoby;
 
 type Call<'a> = (&'a str, Value);
