@@ -84,5 +84,6 @@ fn output_schema(result: &Value) -> Value {
         (None, _) => json!({ "type": "object" }),
     };
     schema["properties"][NOTES] = json!({ "type": "array", "items": { "type": "string" } });
+    crate::schema::output::make_portable(&mut schema);
     schema
 }

@@ -5,6 +5,7 @@
 mod explain;
 mod findings;
 mod keywords;
+pub(crate) mod output;
 mod portable;
 mod prose;
 mod secrets;

@@ -87,7 +87,7 @@ fn clients_accept_notes_and_receive_progress() {
 fn the_strict_inspector_has_nothing_to_report() {
     inspect::<Staffing>(4);
     inspect::<Flights>(5);
-    inspect::<Deploys>(2);
+    inspect::<Deploys>(3);
     inspect::<Contacts>(1);
 }
 
